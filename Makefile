@@ -11,7 +11,7 @@ INSTALL := $(BIN)/uv pip install --quiet --compile-bytecode --python $(BIN)/pyth
 	$(if $(GPU),--group gpu --excludes $(VENV)/excluded.txt)
 
 .PHONY: help lean setup dev mine up chaos bench-services test lint format protos lock heads bench bench-memory bench-grpc wheel
-.PHONY: bench-budget bench-learning
+.PHONY: bench-budget bench-learning bench-catalog bench-candidates soak
 
 help: ## List the targets
 	@sed -n 's/^\([a-z-]*\):.*## \(.*\)/\1\t\2/p' Makefile | expand -t 16
@@ -99,6 +99,15 @@ bench-budget: lean ## Simulate how many clips the download budget buys
 
 bench-learning: setup ## Time `train` on 10,000 clips, and `relabel` beside `mine`
 	$(BIN)/python -m benchmarks.learning "$${VIDEOS:-$$VLOGMINE_TEST_DATA/vlogs}" $(ARGS)
+
+bench-catalog: dev ## Time pages, search and export on a catalog of 114,000 clips
+	$(BIN)/python -m benchmarks.catalog $(ARGS)
+
+bench-candidates: dev ## Push 216,000 candidates through discovery and the catalog
+	$(BIN)/python -m benchmarks.candidates $(ARGS)
+
+soak: dev ## Ingest for an hour through kills, a network partition, a full disk and a new model
+	$(BIN)/python -m benchmarks.soak $(ARGS)
 
 wheel: lean ## Build a wheel into dist/
 	$(BIN)/uv build --quiet --wheel

@@ -6,12 +6,13 @@ from typing import Any
 from vlogmine_core import vocabulary
 from vlogmine_core.events_pb2 import Clip, Segment, Segmentation, Transition
 from vlogmine_core.identity import split_of, uploader_of
-from vlogmine_core.stored_pb2 import Labels, Manifest, VerbSpan
+from vlogmine_core.stored_pb2 import Contact, Hand, Labels, Manifest, Track, VerbSpan
 from vlogmine_core.times import to_seconds
 
 Record = dict[str, Any]
 FORMAT_VERSION = 1
 DIGITS = 4
+TOUCHING = 0.5  # the chance of contact from which a hand counts as touching
 
 
 def segmentation_record(source: str, segmentation: Segmentation) -> Record:
@@ -71,9 +72,12 @@ def label_fields(labels: Labels) -> Record:
                 "seconds": to_seconds(sample.time_us),
                 "state": sample.state,
                 "confidence": round(sample.confidence, DIGITS),
+                "hands": [{**_hand(hand), "track": hand.track} for hand in sample.hands],
             }
             for sample in labels.hand_states
         ],
+        **_hand_figures(labels),
+        "tracks": [_track(track) for track in labels.tracks] if labels.dense else None,
         "models": dict(sorted(labels.models.items())),
         "by_people": list(labels.by_people),
     }
@@ -85,7 +89,34 @@ def likeliest(scores: Mapping[str, float], most: int, floor: float = 0.0) -> dic
     return {name: score for name, score in ranked[:most] if score >= floor}
 
 
-def _span(span: Segment | Transition | VerbSpan) -> Record:
+def _hand(hand: Hand) -> Record:
+    return {
+        "box": [round(side, DIGITS) for side in (hand.left, hand.top, hand.right, hand.bottom)],
+        "score": round(hand.score, DIGITS),
+        "contact": hand.contact >= TOUCHING,
+        "contact_score": round(hand.contact, DIGITS),
+    }
+
+
+def _hand_figures(labels: Labels) -> Record:
+    figures, known = labels.hand_figures, labels.HasField("hand_figures")
+    seen = known and figures.visible_share > 0
+    return {
+        "hand_visibility": round(figures.visible_share, DIGITS) if known else None,
+        "hand_size": round(figures.size, DIGITS) if seen else None,
+        "hands_cut": round(figures.cut_share, DIGITS) if seen else None,
+    }
+
+
+def _track(track: Track) -> Record:
+    return {
+        "track": track.number,
+        "points": [{"seconds": to_seconds(p.time_us), **_hand(p.hand)} for p in track.points],
+        "contacts": [_span(contact) for contact in track.contacts],
+    }
+
+
+def _span(span: Segment | Transition | VerbSpan | Contact) -> Record:
     return {"start_seconds": to_seconds(span.start_us), "end_seconds": to_seconds(span.end_us)}
 
 

@@ -53,14 +53,24 @@ class Source(_message.Message):
     def __init__(self, format_version: _Optional[int] = ..., video: _Optional[_Union[_events_pb2.Video, _Mapping]] = ..., size_bytes: _Optional[int] = ..., modified_ns: _Optional[int] = ..., failure: _Optional[str] = ..., pending: _Optional[bool] = ..., letter: _Optional[_Union[_events_pb2.DeadLetter, _Mapping]] = ...) -> None: ...
 
 class Sample(_message.Message):
-    __slots__ = ("time_us", "jpeg", "motion")
+    __slots__ = ("time_us", "jpeg", "motion", "bars")
     TIME_US_FIELD_NUMBER: _ClassVar[int]
     JPEG_FIELD_NUMBER: _ClassVar[int]
     MOTION_FIELD_NUMBER: _ClassVar[int]
+    BARS_FIELD_NUMBER: _ClassVar[int]
     time_us: int
     jpeg: bytes
     motion: bytes
-    def __init__(self, time_us: _Optional[int] = ..., jpeg: _Optional[bytes] = ..., motion: _Optional[bytes] = ...) -> None: ...
+    bars: Bars
+    def __init__(self, time_us: _Optional[int] = ..., jpeg: _Optional[bytes] = ..., motion: _Optional[bytes] = ..., bars: _Optional[_Union[Bars, _Mapping]] = ...) -> None: ...
+
+class Bars(_message.Message):
+    __slots__ = ("across", "down")
+    ACROSS_FIELD_NUMBER: _ClassVar[int]
+    DOWN_FIELD_NUMBER: _ClassVar[int]
+    across: float
+    down: float
+    def __init__(self, across: _Optional[float] = ..., down: _Optional[float] = ...) -> None: ...
 
 class Samples(_message.Message):
     __slots__ = ("format_version", "samples")
@@ -71,16 +81,18 @@ class Samples(_message.Message):
     def __init__(self, format_version: _Optional[int] = ..., samples: _Optional[_Iterable[_Union[Sample, _Mapping]]] = ...) -> None: ...
 
 class EncodedFrame(_message.Message):
-    __slots__ = ("time_us", "pooled", "patches", "motion")
+    __slots__ = ("time_us", "pooled", "patches", "motion", "bars")
     TIME_US_FIELD_NUMBER: _ClassVar[int]
     POOLED_FIELD_NUMBER: _ClassVar[int]
     PATCHES_FIELD_NUMBER: _ClassVar[int]
     MOTION_FIELD_NUMBER: _ClassVar[int]
+    BARS_FIELD_NUMBER: _ClassVar[int]
     time_us: int
     pooled: bytes
     patches: bytes
     motion: bytes
-    def __init__(self, time_us: _Optional[int] = ..., pooled: _Optional[bytes] = ..., patches: _Optional[bytes] = ..., motion: _Optional[bytes] = ...) -> None: ...
+    bars: Bars
+    def __init__(self, time_us: _Optional[int] = ..., pooled: _Optional[bytes] = ..., patches: _Optional[bytes] = ..., motion: _Optional[bytes] = ..., bars: _Optional[_Union[Bars, _Mapping]] = ...) -> None: ...
 
 class Features(_message.Message):
     __slots__ = ("format_version", "encoder_variant", "frames", "sample_times_us", "key_times_us")
@@ -96,15 +108,71 @@ class Features(_message.Message):
     key_times_us: _containers.RepeatedScalarFieldContainer[int]
     def __init__(self, format_version: _Optional[int] = ..., encoder_variant: _Optional[str] = ..., frames: _Optional[_Iterable[_Union[EncodedFrame, _Mapping]]] = ..., sample_times_us: _Optional[_Iterable[int]] = ..., key_times_us: _Optional[_Iterable[int]] = ...) -> None: ...
 
+class Hand(_message.Message):
+    __slots__ = ("left", "top", "right", "bottom", "score", "contact", "track")
+    LEFT_FIELD_NUMBER: _ClassVar[int]
+    TOP_FIELD_NUMBER: _ClassVar[int]
+    RIGHT_FIELD_NUMBER: _ClassVar[int]
+    BOTTOM_FIELD_NUMBER: _ClassVar[int]
+    SCORE_FIELD_NUMBER: _ClassVar[int]
+    CONTACT_FIELD_NUMBER: _ClassVar[int]
+    TRACK_FIELD_NUMBER: _ClassVar[int]
+    left: float
+    top: float
+    right: float
+    bottom: float
+    score: float
+    contact: float
+    track: int
+    def __init__(self, left: _Optional[float] = ..., top: _Optional[float] = ..., right: _Optional[float] = ..., bottom: _Optional[float] = ..., score: _Optional[float] = ..., contact: _Optional[float] = ..., track: _Optional[int] = ...) -> None: ...
+
 class HandState(_message.Message):
-    __slots__ = ("time_us", "state", "confidence")
+    __slots__ = ("time_us", "state", "confidence", "hands")
     TIME_US_FIELD_NUMBER: _ClassVar[int]
     STATE_FIELD_NUMBER: _ClassVar[int]
     CONFIDENCE_FIELD_NUMBER: _ClassVar[int]
+    HANDS_FIELD_NUMBER: _ClassVar[int]
     time_us: int
     state: str
     confidence: float
-    def __init__(self, time_us: _Optional[int] = ..., state: _Optional[str] = ..., confidence: _Optional[float] = ...) -> None: ...
+    hands: _containers.RepeatedCompositeFieldContainer[Hand]
+    def __init__(self, time_us: _Optional[int] = ..., state: _Optional[str] = ..., confidence: _Optional[float] = ..., hands: _Optional[_Iterable[_Union[Hand, _Mapping]]] = ...) -> None: ...
+
+class HandFigures(_message.Message):
+    __slots__ = ("visible_share", "size", "cut_share")
+    VISIBLE_SHARE_FIELD_NUMBER: _ClassVar[int]
+    SIZE_FIELD_NUMBER: _ClassVar[int]
+    CUT_SHARE_FIELD_NUMBER: _ClassVar[int]
+    visible_share: float
+    size: float
+    cut_share: float
+    def __init__(self, visible_share: _Optional[float] = ..., size: _Optional[float] = ..., cut_share: _Optional[float] = ...) -> None: ...
+
+class TrackPoint(_message.Message):
+    __slots__ = ("time_us", "hand")
+    TIME_US_FIELD_NUMBER: _ClassVar[int]
+    HAND_FIELD_NUMBER: _ClassVar[int]
+    time_us: int
+    hand: Hand
+    def __init__(self, time_us: _Optional[int] = ..., hand: _Optional[_Union[Hand, _Mapping]] = ...) -> None: ...
+
+class Contact(_message.Message):
+    __slots__ = ("start_us", "end_us")
+    START_US_FIELD_NUMBER: _ClassVar[int]
+    END_US_FIELD_NUMBER: _ClassVar[int]
+    start_us: int
+    end_us: int
+    def __init__(self, start_us: _Optional[int] = ..., end_us: _Optional[int] = ...) -> None: ...
+
+class Track(_message.Message):
+    __slots__ = ("number", "points", "contacts")
+    NUMBER_FIELD_NUMBER: _ClassVar[int]
+    POINTS_FIELD_NUMBER: _ClassVar[int]
+    CONTACTS_FIELD_NUMBER: _ClassVar[int]
+    number: int
+    points: _containers.RepeatedCompositeFieldContainer[TrackPoint]
+    contacts: _containers.RepeatedCompositeFieldContainer[Contact]
+    def __init__(self, number: _Optional[int] = ..., points: _Optional[_Iterable[_Union[TrackPoint, _Mapping]]] = ..., contacts: _Optional[_Iterable[_Union[Contact, _Mapping]]] = ...) -> None: ...
 
 class VerbSpan(_message.Message):
     __slots__ = ("start_us", "end_us", "verbs")
@@ -124,7 +192,7 @@ class VerbSpan(_message.Message):
     def __init__(self, start_us: _Optional[int] = ..., end_us: _Optional[int] = ..., verbs: _Optional[_Mapping[str, float]] = ...) -> None: ...
 
 class Labels(_message.Message):
-    __slots__ = ("format_version", "interaction", "objects", "verbs", "scene", "view", "hand_states", "models", "verb_spans", "distance", "present_objects", "body_parts", "by_people")
+    __slots__ = ("format_version", "interaction", "objects", "verbs", "scene", "view", "hand_states", "models", "verb_spans", "distance", "present_objects", "body_parts", "by_people", "hand_figures", "tracks", "dense")
     class ObjectsEntry(_message.Message):
         __slots__ = ("key", "value")
         KEY_FIELD_NUMBER: _ClassVar[int]
@@ -187,6 +255,9 @@ class Labels(_message.Message):
     PRESENT_OBJECTS_FIELD_NUMBER: _ClassVar[int]
     BODY_PARTS_FIELD_NUMBER: _ClassVar[int]
     BY_PEOPLE_FIELD_NUMBER: _ClassVar[int]
+    HAND_FIGURES_FIELD_NUMBER: _ClassVar[int]
+    TRACKS_FIELD_NUMBER: _ClassVar[int]
+    DENSE_FIELD_NUMBER: _ClassVar[int]
     format_version: int
     interaction: float
     objects: _containers.ScalarMap[str, float]
@@ -200,4 +271,7 @@ class Labels(_message.Message):
     present_objects: _containers.ScalarMap[str, float]
     body_parts: _containers.ScalarMap[str, float]
     by_people: _containers.RepeatedScalarFieldContainer[str]
-    def __init__(self, format_version: _Optional[int] = ..., interaction: _Optional[float] = ..., objects: _Optional[_Mapping[str, float]] = ..., verbs: _Optional[_Mapping[str, float]] = ..., scene: _Optional[_Mapping[str, float]] = ..., view: _Optional[str] = ..., hand_states: _Optional[_Iterable[_Union[HandState, _Mapping]]] = ..., models: _Optional[_Mapping[str, str]] = ..., verb_spans: _Optional[_Iterable[_Union[VerbSpan, _Mapping]]] = ..., distance: _Optional[_Mapping[str, float]] = ..., present_objects: _Optional[_Mapping[str, float]] = ..., body_parts: _Optional[_Mapping[str, float]] = ..., by_people: _Optional[_Iterable[str]] = ...) -> None: ...
+    hand_figures: HandFigures
+    tracks: _containers.RepeatedCompositeFieldContainer[Track]
+    dense: bool
+    def __init__(self, format_version: _Optional[int] = ..., interaction: _Optional[float] = ..., objects: _Optional[_Mapping[str, float]] = ..., verbs: _Optional[_Mapping[str, float]] = ..., scene: _Optional[_Mapping[str, float]] = ..., view: _Optional[str] = ..., hand_states: _Optional[_Iterable[_Union[HandState, _Mapping]]] = ..., models: _Optional[_Mapping[str, str]] = ..., verb_spans: _Optional[_Iterable[_Union[VerbSpan, _Mapping]]] = ..., distance: _Optional[_Mapping[str, float]] = ..., present_objects: _Optional[_Mapping[str, float]] = ..., body_parts: _Optional[_Mapping[str, float]] = ..., by_people: _Optional[_Iterable[str]] = ..., hand_figures: _Optional[_Union[HandFigures, _Mapping]] = ..., tracks: _Optional[_Iterable[_Union[Track, _Mapping]]] = ..., dense: _Optional[bool] = ...) -> None: ...
