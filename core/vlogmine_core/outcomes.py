@@ -9,3 +9,4 @@ class DropReason(StrEnum):
     GRAPHIC = "graphic"
     NO_INTERACTION = "no_interaction"
     REJECTED = "rejected"  # by people
+    FLAGGED = "flagged"  # by a person, as adult content

@@ -1,0 +1,1 @@
+"""People's review of clips: the questions, their queue, and what the answers show."""
