@@ -10,7 +10,7 @@ from av import VideoFrame
 
 from vlogmine_core.errors import InputError
 from vlogmine_core.settings import Limits
-from vlogmine_core.stored_pb2 import Sample
+from vlogmine_core.stored_pb2 import Bars, Sample
 from vlogmine_core.suffixes import IMAGE_SUFFIXES
 from vlogmine_core.times import SECOND
 from vlogmine_core.video.motion import MAX_GAP_US, measure_motion
@@ -59,14 +59,16 @@ class MidSecondPicker:
 
 
 def sample_picture(time_us: int, picture: Picture) -> Sample:
-    return _sample(time_us, picture[inside_bars(picture)])
+    return _sample(time_us, picture, inside_bars(picture))
 
 
-def _sample(time_us: int, cropped: Picture) -> Sample:
+def _sample(time_us: int, picture: Picture, inside: tuple[slice, slice]) -> Sample:
+    cropped = picture[inside]
+    down, across = (1 - np.divide(cropped.shape[:2], picture.shape[:2])) / 2
     size = fit(cropped.shape[1], cropped.shape[0], LONG_SIDE)
     small = cv2.cvtColor(cv2.resize(cropped, size, interpolation=cv2.INTER_AREA), cv2.COLOR_RGB2BGR)
     _, jpeg = cv2.imencode(".jpg", small, [cv2.IMWRITE_JPEG_QUALITY, JPEG_QUALITY])
-    return Sample(time_us=time_us, jpeg=jpeg.tobytes())
+    return Sample(time_us=time_us, jpeg=jpeg.tobytes(), bars=Bars(across=across, down=down))
 
 
 def sample_frame(
@@ -74,7 +76,7 @@ def sample_frame(
 ) -> Sample:
     picture = video.picture(frame, UNCROPPED_LONG_SIDE)
     inside = inside_bars(picture)
-    sample = _sample(time_us, picture[inside])
+    sample = _sample(time_us, picture, inside)
     if neighbour and abs(gap_us := neighbour.time_us - time_us) <= MAX_GAP_US:
         other = video.picture(neighbour.frame, UNCROPPED_LONG_SIDE)
         sample.motion = measure_motion(picture[inside], other[inside], gap_us)

@@ -3,11 +3,10 @@
 from collections.abc import Sequence
 
 import torch
-from torch import Tensor, nn
+from torch import Tensor
 
 from vlogmine_core.features import Floats, FrameFeatures
 from vlogmine_trainer.heads.head import Head, Kind
-from vlogmine_trainer.heads.layers import HandReader
 from vlogmine_trainer.table import Frames, Table
 
 SEED = 0
@@ -19,12 +18,7 @@ def fit(head: Kind, table: Table) -> Kind:
     """Changes the parameters that are not frozen. Seed torch before the head is made."""
     # On batches this small more threads only spin, and the weights would vary with their number.
     torch.set_num_threads(1)
-    deep = [
-        parameter
-        for module in head.modules()
-        if isinstance(module, HandReader | nn.Conv2d)
-        for parameter in module.parameters()
-    ]
+    deep = [parameter for module in head.networks() for parameter in module.parameters()]
     # Linear parts need long steps and are held by their penalties; networks need short ones.
     groups = [
         {"params": list(dict.fromkeys(deep)), "weight_decay": 0.05},

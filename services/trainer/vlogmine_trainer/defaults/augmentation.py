@@ -10,7 +10,9 @@ from vlogmine_core.samples import picture_of, sample_picture
 from vlogmine_core.stored_pb2 import Sample
 from vlogmine_core.video.motion import motion_of
 from vlogmine_core.video.picture import Picture, fit
-from vlogmine_trainer.defaults.examples import Example
+from vlogmine_trainer.defaults.examples import Example, Hand
+
+VISIBLE = 0.15  # of a hand's box; with less left in the picture it is not there
 
 
 def altered(example: Example) -> Example:
@@ -23,8 +25,9 @@ def altered(example: Example) -> Example:
         height, width = picture.shape[:2]
         picture, top, left = _zoom_out(picture, chance)
         rows, columns = picture.shape[:2]
+        corner, sides = np.array([left, top] * 2), np.array([columns, rows] * 2)
         hands = hands and tuple(
-            hand._replace(x=(left + hand.x * width) / columns, y=(top + hand.y * height) / rows)
+            Hand.within((corner + np.multiply(hand.box, [width, height] * 2)) / sides, hand.touching)
             for hand in hands
         )
         picture = _degrade(picture, chance)
@@ -33,6 +36,27 @@ def altered(example: Example) -> Example:
     motion = motion_of(example.sample.motion)[:, ::-1] * np.array([-1, 1], np.float16)
     sample.motion = motion.astype("<f2").tobytes()
     return replace(example, sample=sample, answers=answers, hands=hands)
+
+
+def closer(example: Example, seed: int = 0) -> Example:
+    """A part of the frame, perhaps mirrored or grey, for the head that boxes hands."""
+    chance = np.random.default_rng([zlib.crc32(example.sample.jpeg), seed])
+    picture = picture_of(example.sample)
+    whole = np.array(picture.shape[1::-1])
+    size = (whole * chance.uniform(0.5, 1, 2)).astype(int)
+    corner = chance.integers(whole - size + 1)
+    picture = picture[corner[1] : corner[1] + size[1], corner[0] : corner[0] + size[0]]
+    hands = []
+    for hand in example.hands or ():
+        box = (np.reshape(hand.box, (2, 2)) * whole - corner) / size
+        if np.diff(box.clip(0, 1), axis=0).prod() > VISIBLE * np.diff(box, axis=0).prod():
+            hands.append(Hand.within(box.clip(0, 1).ravel(), hand.touching))
+    if chance.random() < 0.5:
+        picture, hands = picture[:, ::-1], [hand._replace(x=1 - hand.x) for hand in hands]
+    if chance.random() < 0.25:  # a glove has a hand's shape and any colour
+        picture = picture[..., chance.integers(3, size=3)]
+    sample = sample_picture(0, np.ascontiguousarray(picture))
+    return replace(example, sample=sample, answers={}, hands=tuple(hands))
 
 
 def as_home_video(sample: Sample) -> Sample:

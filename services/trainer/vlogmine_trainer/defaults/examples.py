@@ -2,10 +2,11 @@
 
 import csv
 import json
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from dataclasses import dataclass
+from operator import truediv
 from pathlib import Path
-from typing import Literal, NamedTuple
+from typing import Literal, NamedTuple, Self
 
 from vlogmine_core.records import Record
 from vlogmine_core.samples import spread
@@ -27,6 +28,18 @@ class Hand(NamedTuple):
     x: float  # of its centre, from 0 to 1
     y: float
     touching: bool | None
+    width: float = 0.0  # where only its centre is known
+    height: float = 0.0
+
+    @classmethod
+    def within(cls, box: Iterable[float], touching: bool | None = None) -> Self:
+        left, top, right, bottom = box
+        return cls((left + right) / 2, (top + bottom) / 2, touching, right - left, bottom - top)
+
+    @property
+    def box(self) -> tuple[float, float, float, float]:
+        across, down = self.width / 2, self.height / 2
+        return self.x - across, self.y - down, self.x + across, self.y + down
 
 
 @dataclass(frozen=True, eq=False)
@@ -77,14 +90,12 @@ def clip_examples(folder: Path, sampler: Sampler) -> Iterator[Example]:
             yield Example(sample, "clips", clip["group"], clip["file"], answers)
 
 
-def hand_examples(folder: Path, sampler: Sampler) -> Iterator[Example]:
+def hand_examples(folder: Path, sampler: Sampler, stride: int = HANDS_STRIDE) -> Iterator[Example]:
     """EgoHands is filmed from the head. In Something-Else people film their own hand at work."""
-    for frame in read_records(folder / "labels.jsonl")[::HANDS_STRIDE]:
+    for frame in read_records(folder / "labels.jsonl")[::stride]:
         [sample] = sampler(folder / frame["file"])
-        hands = tuple(
-            Hand((left + right) / 2 / frame["width"], (top + bottom) / 2 / frame["height"], None)
-            for left, top, right, bottom in frame["hands_xyxy"]
-        )
+        sides = [frame["width"], frame["height"]] * 2
+        hands = tuple(Hand.within(map(truediv, box, sides)) for box in frame["hands_xyxy"])
         at_work = bool(hands) and not frame["file"].startswith("egohands/")
         answers = _answers(at_work or None, view="first_person" if hands else None)
         yield Example(sample, "hands", frame["group"], frame["group"], answers, hands)

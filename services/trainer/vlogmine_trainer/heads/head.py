@@ -8,6 +8,7 @@ from torch import Tensor, nn
 from torch.nn import functional
 
 from vlogmine_core.tasks import TASKS
+from vlogmine_trainer.heads.layers import HandReader
 from vlogmine_trainer.prompts import Prompts
 from vlogmine_trainer.table import Frames
 
@@ -40,6 +41,10 @@ class Head(nn.Module, ABC):
     def add_class(self, prompts: Tensor) -> None:
         """Puts a class last, known only by these embedded prompts."""
         raise NotImplementedError(f"{self.name} takes no more classes")
+
+    def networks(self) -> list[nn.Module]:
+        """The parts that are fitted in short steps."""
+        return [each for each in self.modules() if isinstance(each, HandReader | nn.Conv2d)]
 
     def penalty(self) -> Tensor:
         return torch.zeros(())
