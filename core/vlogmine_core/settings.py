@@ -95,6 +95,14 @@ class GrpcSettings(Section):
     max_clip_seconds: float = Field(600.0, ge=1, description="Longer clips are refused.")
 
 
+class UiSettings(Section):
+    host: str = Field(
+        "127.0.0.1", min_length=1, description="Where to listen. Beyond loopback, set a token."
+    )
+    port: int = Field(8080, ge=0, le=65535, description="The port to listen on; 0 picks one.")
+    token: SecretStr = Field(SecretStr(""), description="If set, every page demands it.")
+
+
 class Settings(BaseSettings):
     model_config = SettingsConfigDict(
         frozen=True, extra="forbid", env_prefix="VLOGMINE_", env_nested_delimiter="__"
@@ -113,6 +121,7 @@ class Settings(BaseSettings):
     kafka: KafkaSettings = Field(default_factory=KafkaSettings)
     metrics: MetricsSettings = Field(default_factory=MetricsSettings)
     grpc: GrpcSettings = Field(default_factory=GrpcSettings)
+    ui: UiSettings = Field(default_factory=UiSettings)
 
     @property
     def recipe(self) -> str:

@@ -3,6 +3,7 @@
 import io
 from bisect import bisect_right
 from collections.abc import Callable, Iterable, Iterator, Sequence
+from contextlib import suppress
 from fractions import Fraction
 from itertools import groupby
 from pathlib import Path
@@ -16,6 +17,7 @@ from vlogmine_core.video.reader import TimedFrame, VideoReader
 
 LONG_SIDE = 480
 MIN_STEP_US = SECOND // 16  # enough to judge a clip, at half the cost of every frame
+SEEK_MARGIN_US = SECOND  # an index may go by decoding time, which runs ahead of a frame's own
 TIME_BASE = Fraction(1, 1000)
 
 
@@ -31,11 +33,23 @@ def encode_previews(
         return bisect_right(edges, timed.time_us)
 
     with VideoReader(path, limits) as video:
-        for index, frames in groupby(video.frames(), region):
+        for index, frames in groupby(_frames_near(video, edges[0]), region):
             if index == len(edges):
                 return
             if index % 2:
                 yield clips[index // 2], _encode(video, frames, edges[index - 1])
+
+
+def _frames_near(video: VideoReader, start_us: int) -> Iterator[TimedFrame]:
+    """The first frame, which is the origin of time, and then those from shortly before a time."""
+    frames = video.frames()
+    first = next(frames)
+    yield first
+    if video.can_revisit and video.stream.time_base and start_us > SEEK_MARGIN_US:
+        ticks = Fraction(start_us - SEEK_MARGIN_US, SECOND) / video.stream.time_base
+        with suppress(av.FFmpegError):  # then it is decoded from the start
+            video.container.seek((first.frame.pts or 0) + int(ticks), stream=video.stream)
+    yield from frames
 
 
 def _encode(video: VideoReader, frames: Iterable[TimedFrame], start_us: int) -> bytes:
