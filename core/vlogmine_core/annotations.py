@@ -4,13 +4,38 @@ import hashlib
 import time
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
+from typing import NamedTuple
 
 from vlogmine_core import keys
 from vlogmine_core.learning_pb2 import Annotation, Annotations
-from vlogmine_core.store import Store, load, save
+from vlogmine_core.review_pb2 import Review, Undo
+from vlogmine_core.store import Store, load, save, save_once
 from vlogmine_core.votes import stance
 
+REVIEW, UNDO = ".review.pb", ".undo.pb"  # the ends of their keys, which lie among the batches'
+VOTING = (Review.ANSWER, Review.KNOWN)
+
 _Question = tuple[str, bool, str, int, int]
+
+
+class Answers(NamedTuple):
+    """All that was said of one video, oldest first."""
+
+    imported: list[Annotations]
+    reviews: list[Review]  # those that stand
+    undone: list[Review]
+
+    def batches(self) -> list[Annotations]:
+        """A review that is no vote gives an empty one, which still names the uploader."""
+        batches = [
+            *self.imported,
+            *(_batch(review, review.purpose in VOTING) for review in self.reviews),
+            *(_batch(review, False) for review in self.undone),
+        ]
+        return sorted(batches, key=lambda batch: batch.added_us)
+
+    def flags(self) -> list[Review]:
+        return [review for review in self.reviews if review.purpose == Review.FLAG]
 
 
 def add_annotations(
@@ -24,10 +49,22 @@ def add_annotations(
     batch = Annotations(video_id=video_id, uploader=uploader, origin=origin, annotations=fresh)
     # With its place in the row, an answer that is given once more gets a key of its own.
     digest = hashlib.sha256(b"%d " % len(earlier) + batch.SerializeToString(deterministic=True))
-    # Later than all before it, also where the clock was set back.
-    batch.added_us = max(time.time_ns() // 1000, earlier[-1].added_us + 1 if earlier else 0)
+    batch.added_us = _after(earlier)
     save(store, f"{keys.annotations(video_id)}{digest.hexdigest()[:32]}.pb", batch)
     return len(fresh)
+
+
+def add_review(store: Store, review: Review) -> None:
+    """Does nothing if its id is there already."""
+    review.added_us = _after(batches_of(store, review.video_id))
+    save_once(store, f"{keys.annotations(review.video_id)}{review.id}{REVIEW}", review)
+
+
+def undo_review(store: Store, video_id: str, review_id: str) -> None:
+    """From now on it is as if it had never been given. A KeyError if it never was."""
+    start = f"{keys.annotations(video_id)}{review_id}"
+    store.info(start + REVIEW)
+    save_once(store, start + UNDO, Undo(added_us=_after(())))
 
 
 def annotated_videos(store: Store) -> list[str]:
@@ -36,8 +73,20 @@ def annotated_videos(store: Store) -> list[str]:
 
 def batches_of(store: Store, video_id: str) -> list[Annotations]:
     """Oldest first."""
-    batches = (load(store, key, Annotations) for key in store.keys(keys.annotations(video_id)))
-    return sorted(batches, key=lambda batch: batch.added_us)
+    return answers_of(store, video_id).batches()
+
+
+def answers_of(store: Store, video_id: str) -> Answers:
+    answers, stored = Answers([], [], []), store.listing(keys.annotations(video_id))
+    for key in sorted(stored):
+        if key.endswith(REVIEW):
+            is_undone = key.removesuffix(REVIEW) + UNDO in stored
+            (answers.undone if is_undone else answers.reviews).append(load(store, key, Review))
+        elif not key.endswith(UNDO):
+            answers.imported.append(load(store, key, Annotations))
+    for each in (answers.imported, answers.reviews, answers.undone):
+        each.sort(key=lambda message: message.added_us)
+    return answers
 
 
 def unseen(
@@ -68,6 +117,21 @@ def unseen(
         goes_back = may_go_back and stance(had + new) != stance(had + answers)
         fresh += answers if goes_back else new
     return fresh
+
+
+def _after(earlier: Sequence[Annotations]) -> int:
+    """Now, but later than all before it, also where the clock was set back."""
+    return max(time.time_ns() // 1000, earlier[-1].added_us + 1 if earlier else 0)
+
+
+def _batch(review: Review, votes: bool) -> Annotations:
+    return Annotations(
+        video_id=review.video_id,
+        uploader=review.uploader,
+        added_us=review.added_us,
+        origin=f"review/{review.id}",  # which is no file's name
+        annotations=[review.annotation] if votes else [],
+    )
 
 
 def _question(answer: Annotation) -> _Question:

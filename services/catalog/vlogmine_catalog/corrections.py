@@ -5,7 +5,7 @@ The store keeps the two apart, and they meet only here, so no model can override
 
 from collections.abc import Mapping, Sequence
 
-from vlogmine_core.annotations import batches_of
+from vlogmine_core.annotations import Answers, answers_of
 from vlogmine_core.events_pb2 import Clip, Segment
 from vlogmine_core.outcomes import DropReason
 from vlogmine_core.store import Store
@@ -13,23 +13,43 @@ from vlogmine_core.stored_pb2 import HandState, Labels
 from vlogmine_core.times import SECOND
 from vlogmine_core.votes import Verdict, verdicts
 
+ADULT = "adult"  # a flag's verdict; no head learns it
+
 
 def peoples_verdicts(video_id: str, store: Store) -> list[Verdict]:
+    return verdicts_among(answers_of(store, video_id))
+
+
+def verdicts_among(answers: Answers) -> list[Verdict]:
+    """A flag is not voted on: one is enough."""
+    flagged = (flag.annotation for flag in answers.flags())
     return [
-        each for each in verdicts(batches_of(store, video_id)) if each.values and not each.by_model
+        *(each for each in verdicts(answers.batches()) if each.values and not each.by_model),
+        *(Verdict(ADULT, at.start_us, at.end_us, {ADULT: 1.0}, 1, False, ()) for at in flagged),
     ]
+
+
+def is_flagged(segment: Segment, said: Sequence[Verdict]) -> bool:
+    """Any overlap counts, since nobody said where in the range the content is."""
+    return any(
+        each.task == ADULT and each.start_us < segment.end_us and segment.start_us < each.end_us
+        for each in said
+    )
+
+
+def covers(start_us: int, end_us: int, segment: Segment) -> bool:
+    """Whether the range has most of the clip."""
+    shared = min(end_us, segment.end_us) - max(start_us, segment.start_us)
+    return 2 * shared > segment.end_us - segment.start_us
 
 
 def about(segment: Segment, said: Sequence[Verdict]) -> dict[str, Mapping[str, float]]:
     """By task, the answers for a range that covers most of the clip; the closest fit counts."""
 
-    def shared(verdict: Verdict) -> int:
-        return min(verdict.end_us, segment.end_us) - max(verdict.start_us, segment.start_us)
-
     def misfit(verdict: Verdict) -> int:
         return abs(verdict.start_us - segment.start_us) + abs(verdict.end_us - segment.end_us)
 
-    covering = [each for each in said if 2 * shared(each) > segment.end_us - segment.start_us]
+    covering = [v for v in said if v.task != ADULT and covers(v.start_us, v.end_us, segment)]
     return {each.task: each.values for each in sorted(covering, key=misfit, reverse=True)}
 
 
@@ -54,6 +74,9 @@ def correct(clip: Clip, labels: Labels | None, said: Sequence[Verdict]) -> Label
             clip.kept = True
             clip.ClearField("drop_reason")
             clip.ClearField("drop_score")
+    if is_flagged(clip.segment, said):
+        clip.kept, clip.drop_reason = False, DropReason.FLAGGED
+        clip.ClearField("drop_score")
     if labels is None:
         return Labels(by_people=["interaction"]) if "interaction" in answers else None
     for task, values in answers.items():
