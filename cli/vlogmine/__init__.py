@@ -7,9 +7,18 @@ from typing import TYPE_CHECKING
 from vlogmine_core.errors import InputError, SetupError, VlogmineError
 
 if TYPE_CHECKING:
-    from vlogmine.api import label, mine, segment
+    from vlogmine.api import clips, label, mine, search, segment
 
-__all__ = ["InputError", "SetupError", "VlogmineError", "label", "mine", "segment"]
+__all__ = [
+    "InputError",
+    "SetupError",
+    "VlogmineError",
+    "clips",
+    "label",
+    "mine",
+    "search",
+    "segment",
+]
 DEFAULT_WORKSPACE = Path("vlogmine-data")
 
 

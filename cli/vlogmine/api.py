@@ -3,7 +3,7 @@
 import logging
 import os
 import threading
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from pathlib import Path
 from typing import Any
 
@@ -12,14 +12,16 @@ from vlogmine.crawling import take_inputs
 from vlogmine.inputs import PathLike, find_videos
 from vlogmine.locating import reached, settings_of
 from vlogmine.mining import Miner
-from vlogmine.opening import opened
+from vlogmine.opening import index_of, opened
 from vlogmine.runs import Run, Watcher
 from vlogmine.single_files import Outcomes, label_files, segment_files
+from vlogmine_catalog.reading import Catalog
+from vlogmine_catalog.selection import Selection, select
 from vlogmine_core.errors import InputError
 from vlogmine_core.events_pb2 import Video
 from vlogmine_core.identity import name_of, printable
 from vlogmine_core.records import Record
-from vlogmine_core.settings import load_settings
+from vlogmine_core.settings import Settings, load_settings
 from vlogmine_core.workers import Workers
 from vlogmine_core.workspace import Workspace
 
@@ -63,6 +65,40 @@ def label(file: PathLike, workspace: PathLike = DEFAULT_WORKSPACE, **settings: A
     folder = Workspace(Path(workspace))
     with reached(folder, settings_of(folder, settings)) as (chosen, store):
         return _only(label_files([Path(file)], chosen, store, _worker(), _LogWatcher().note))
+
+
+def clips(workspace: PathLike = DEFAULT_WORKSPACE, **filters: Any) -> Iterator[Record]:
+    """The records of the kept clips that pass the filters, which are the fields of `Selection`.
+
+    They are read as they are asked for. Other keywords are settings.
+    """
+    selection, settings = _parted(filters)
+    with index_of(Workspace(Path(workspace)), settings) as index:
+        yield from Catalog(index).records(selection)
+
+
+def search(
+    text: str | None = None,
+    workspace: PathLike = DEFAULT_WORKSPACE,
+    *,
+    like: str | None = None,
+    limit: int = 20,
+    **filters: Any,
+) -> list[Record]:
+    """The clips that best match a text, or the clip with the id `like`, each with its `score`.
+
+    It takes the same filters and settings as `clips`.
+    """
+    from vlogmine.searching import find_clips
+
+    selection, settings = _parted(filters)
+    folder = Workspace(Path(workspace))
+    return find_clips(folder, settings, text, like, selection, limit, _LogWatcher().note)
+
+
+def _parted(keywords: dict[str, Any]) -> tuple[Selection, dict[str, Any]]:
+    settings = {name: value for name, value in keywords.items() if name in Settings.model_fields}
+    return select({name: keywords[name] for name in keywords.keys() - settings}), settings
 
 
 def _worker() -> Workers:

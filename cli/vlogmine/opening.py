@@ -3,16 +3,21 @@
 from collections.abc import Iterator
 from contextlib import closing, contextmanager, suppress
 from dataclasses import dataclass
+from functools import cached_property, partial
+from typing import TYPE_CHECKING, Any
 
 from vlogmine.locating import needs_own_s3, reached, settings_of, with_addresses
 from vlogmine.stack.addresses import running_addresses
-from vlogmine_catalog.clip_list import write_clip_list
 from vlogmine_catalog.index import Index
 from vlogmine_catalog.inventory import Inventory, take_inventory
 from vlogmine_core.errors import OutageError
 from vlogmine_core.settings import Settings
 from vlogmine_core.store import Store, atomic_write
 from vlogmine_core.workspace import Workspace
+
+if TYPE_CHECKING:
+    from vlogmine_catalog.reading import Catalog
+    from vlogmine_catalog.search import Search
 
 
 @dataclass(frozen=True)
@@ -22,18 +27,41 @@ class Opened:
     store: Store
     index: Index
 
+    @cached_property
+    def catalog(self) -> "Catalog":
+        """As the index stands; `index.sync` brings that up to date."""
+        from vlogmine_catalog.reading import Catalog
+
+        return Catalog(self.index)
+
+    def search(self) -> "Search":
+        """Keep it for further searches. The text model is loaded by the first that needs it."""
+        from vlogmine.searching import embed_texts
+        from vlogmine_catalog.search import Search
+
+        folder = self.workspace.folder.root / ".search"
+        return Search(self.catalog, self.store, folder, partial(embed_texts, self.settings))
+
     def inventory(self) -> Inventory:
         self.index.sync(self.store)
         return take_inventory(self.index)
 
     def publish(self) -> Inventory:
-        """Writes clips.jsonl and the pages."""
+        """Writes clips.jsonl and the pages, unless they show this state of the index already."""
+        inventory = self.inventory()
+        workspace, revision = self.workspace, self.index.mark()
+        receipt = workspace.folder.root / ".published"
+        with suppress(FileNotFoundError):
+            if receipt.read_text() == f"{revision} {_published(workspace)}":
+                return inventory
+        from vlogmine_catalog.clip_list import write_clip_list
         from vlogmine_catalog.pages import write_pages
 
-        inventory = self.inventory()
-        with atomic_write(self.workspace.clips_file, self.workspace.folder.scratch) as file:
-            write_clip_list(file, inventory, self.index, dropped_too=True)
-        write_pages(self.workspace, inventory, self.index, self.store)
+        with atomic_write(workspace.clips_file, workspace.folder.scratch) as file:
+            write_clip_list(file, self.index, dropped_too=True)
+        write_pages(workspace, inventory, self.index, self.store)
+        if self.index.mark() == revision:  # or another process may be publishing a later state
+            workspace.write(receipt, f"{revision} {_published(workspace)}")
         return inventory
 
 
@@ -48,10 +76,10 @@ def opened(workspace: Workspace, settings: Settings) -> Iterator[Opened]:
 
 
 @contextmanager
-def index_of(workspace: Workspace) -> Iterator[Index]:
+def index_of(workspace: Workspace, flags: dict[str, Any] | None = None) -> Iterator[Index]:
     """For commands that only read. While `up`'s S3 server is away, the index answers alone."""
     workspace.require()
-    settings = settings_of(workspace)
+    settings = settings_of(workspace, flags)
     with closing(Index(settings.catalog, workspace.database)) as index:
         is_local = needs_own_s3(settings)
         if is_local and (running_addresses(workspace) or index.is_current() or _is_new(workspace)):
@@ -67,3 +95,9 @@ def index_of(workspace: Workspace) -> Iterator[Index]:
 
 def _is_new(workspace: Workspace) -> bool:
     return not (workspace.stack / "s3").exists()
+
+
+def _published(workspace: Workspace) -> str:
+    """Changes if one of the files is edited or deleted."""
+    files = [workspace.clips_file, workspace.index_page, *workspace.pages.glob("*.html")]
+    return f"{len(files)} {sum(file.stat().st_mtime_ns for file in files)}"

@@ -49,6 +49,7 @@ class Database:
         """A transaction, for one writer at a time."""
         with self.reading() as db:
             if self._is_sqlite:
+                db.exec_driver_sql("PRAGMA secure_delete = ON")  # what is erased leaves the file
                 db.exec_driver_sql("BEGIN IMMEDIATE")
             else:
                 db.execute(sql.select(sql.func.pg_advisory_xact_lock(self._lock)))

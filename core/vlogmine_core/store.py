@@ -2,6 +2,7 @@
 
 import os
 import shutil
+import time
 import uuid
 from abc import ABC, abstractmethod
 from collections.abc import Iterator
@@ -14,6 +15,7 @@ from google.protobuf.message import DecodeError
 from vlogmine_core.errors import InputError, SetupError
 
 FORMAT_VERSION = 1
+SETTLED_NS = 3 * 10**9  # longer than a tick of any file system's clock
 
 
 class Versioned(Protocol):
@@ -69,6 +71,10 @@ class Store(ABC):
     def keys(self, prefix: str) -> list[str]:
         return sorted(self.listing(prefix))
 
+    def stamp_of(self, *prefixes: str) -> str | None:
+        """Changes whenever an object directly under one does. None if only a listing can tell."""
+        return None
+
     def exists(self, key: str) -> bool:
         try:
             self.info(key)
@@ -110,20 +116,29 @@ class FolderStore(Store):
 
     def info(self, key: str) -> ObjectInfo:
         try:
-            status = self._path(key).stat()
+            return _info(self._path(key).stat())
         except FileNotFoundError:
             raise KeyError(key) from None
-        return ObjectInfo(status.st_size, f"{status.st_ino}-{status.st_mtime_ns}-{status.st_size}")
 
     def listing(self, prefix: str) -> dict[str, ObjectInfo]:
         found = {}
-        for folder, _, names in os.walk(self._path(prefix)):
-            start = Path(folder).relative_to(self.root).as_posix()
-            # File managers leave hidden files behind.
-            for key in (f"{start}/{name}" for name in names if not name.startswith(".")):
-                with suppress(KeyError):  # deleted since the folder was read
-                    found[key] = self.info(key)
+        for key, file in _files(self._path(prefix), prefix):
+            with suppress(FileNotFoundError):  # deleted since the folder was read
+                found[key] = _info(file.stat())
         return found
+
+    def keys(self, prefix: str) -> list[str]:
+        return sorted(key for key, _ in _files(self._path(prefix), prefix))
+
+    def stamp_of(self, *prefixes: str) -> str | None:
+        """Objects are only ever renamed into place, and that changes their folder's times."""
+        try:
+            folders = [self._path(prefix).stat() for prefix in prefixes]
+        except FileNotFoundError:
+            return None
+        if any(time.time_ns() - folder.st_ctime_ns < SETTLED_NS for folder in folders):
+            return None  # another change in the same tick would not show
+        return " ".join(f"{folder.st_ino}-{folder.st_ctime_ns}" for folder in folders)
 
     def delete(self, key: str) -> None:
         self._path(key).unlink(missing_ok=True)
@@ -132,6 +147,23 @@ class FolderStore(Store):
         if key.startswith("/") or ".." in key.split("/"):
             raise InputError(f"{key!r} is not a key of the store")
         return self.root / key
+
+
+def _info(status: os.stat_result) -> ObjectInfo:
+    return ObjectInfo(status.st_size, f"{status.st_ino}-{status.st_mtime_ns}-{status.st_size}")
+
+
+def _files(folder: Path | str, prefix: str) -> Iterator[tuple[str, os.DirEntry[str]]]:
+    """With their keys."""
+    start = prefix.removesuffix("/") + "/" if prefix else ""
+    with suppress(FileNotFoundError, NotADirectoryError), os.scandir(folder) as entries:
+        for entry in entries:
+            if entry.name.startswith("."):  # file managers leave hidden files behind
+                continue
+            if entry.is_dir():
+                yield from _files(entry.path, start + entry.name)
+            else:
+                yield start + entry.name, entry
 
 
 @contextmanager

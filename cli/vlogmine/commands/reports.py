@@ -1,8 +1,6 @@
-"""`status`, `export`, `reindex` and `doctor`."""
+"""`status`, `reindex` and `doctor`."""
 
 from dataclasses import asdict
-from pathlib import Path
-from typing import Annotated, Literal
 
 import typer
 
@@ -41,39 +39,19 @@ def status(workspace: WorkspaceDir = DEFAULT_WORKSPACE, as_json: AsJson = False)
         show_addresses(addresses)
 
 
-def export(
-    to: Annotated[Path, typer.Option(help="The file to write, or - for standard output.")],
-    _: Annotated[Literal["jsonl"], typer.Option("--format", help="The format.")] = "jsonl",
-    dropped_too: Annotated[bool, typer.Option("--all", help="Include dropped clips.")] = False,
-    workspace: WorkspaceDir = DEFAULT_WORKSPACE,
-    as_json: AsJson = False,
-) -> None:
-    """Write the kept clips to a file."""
-    from vlogmine.opening import index_of
-    from vlogmine.terminal import note
-    from vlogmine_catalog.clip_list import export_clip_list
-    from vlogmine_core.workspace import Workspace
-
-    with index_of(Workspace(workspace)) as index:
-        count = export_clip_list(to, index, dropped_too)
-    if as_json and str(to) != "-":
-        print_json({"clips": count, "to": to})
-    else:
-        note(f"Wrote {count} clips to {to}.")
-
-
 def reindex(workspace: WorkspaceDir = DEFAULT_WORKSPACE) -> None:
     """Rebuild the index, clips.jsonl and the pages from the store."""
     from vlogmine.locating import settings_of
     from vlogmine.opening import opened
     from vlogmine.terminal import say
+    from vlogmine_catalog.funnel import Funnel
     from vlogmine_core.workspace import Workspace
 
     folder = Workspace(workspace)
     folder.require()
     with opened(folder, settings_of(folder)) as place:
         place.index.clear()
-        say(f"Indexed {len(place.publish().entries)} videos.")
+        say(f"Indexed {Funnel.of(place.publish()).videos} videos.")
 
 
 def doctor(

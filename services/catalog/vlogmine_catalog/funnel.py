@@ -4,7 +4,10 @@ from collections import Counter
 from dataclasses import dataclass
 from typing import Self
 
-from vlogmine_catalog.inventory import Failure, Inventory
+import sqlalchemy as sql
+
+from vlogmine_catalog.inventory import LISTED, Failure, Inventory
+from vlogmine_catalog.schema import clips, videos
 from vlogmine_core.identity import name_of
 from vlogmine_core.outcomes import DropReason
 from vlogmine_core.times import to_seconds
@@ -25,18 +28,20 @@ class Funnel:
 
     @classmethod
     def of(cls, inventory: Inventory) -> Self:
-        footage = [entry.manifest.footage for entry in inventory.entries]
-        clips = [clip for video in footage for clip in video.clips]
-        kept = [clip.segment for clip in clips if clip.kept]
-        segments = sum(len(video.segmentation.segments) for video in footage)
-        dropped = Counter({DropReason.TOO_SHORT.value: segments - len(clips)})
-        dropped.update(clip.drop_reason for clip in clips if not clip.kept)
+        summed = (videos.c.duration_us, videos.c.segments, videos.c.kept, videos.c.kept_us)
+        totals = sql.select(sql.func.count(), *map(sql.func.sum, summed)).where(LISTED)
+        reasons = sql.select(clips.c.drop_reason, sql.func.count()).group_by(clips.c.drop_reason)
+        with inventory.index.reading() as db:
+            figures = [int(figure or 0) for figure in db.execute(totals).one()]
+            dropped = Counter(dict(db.execute(reasons.where(clips.c.drop_reason > "")).all()))
+        count, duration_us, segments, kept, kept_us = figures
+        dropped[DropReason.TOO_SHORT.value] += segments - kept - dropped.total()
         return cls(
-            videos=len(footage),
-            video_seconds=to_seconds(sum(video.segmentation.duration_us for video in footage)),
+            videos=count,
+            video_seconds=to_seconds(duration_us),
             segments=segments,
-            kept=len(kept),
-            kept_seconds=to_seconds(sum(span.end_us - span.start_us for span in kept)),
+            kept=kept,
+            kept_seconds=to_seconds(kept_us),
             dropped=dict((+dropped).most_common()),
             failures=[Failure(name_of(s.video.url), s.failure) for s in inventory.failed],
             unfinished=[name_of(source.video.url) for source in inventory.unfinished],

@@ -1,13 +1,18 @@
 """What a store holds: each finished video under its present name, and the fate of the rest."""
 
-import os
-from collections import defaultdict
-from dataclasses import dataclass, field
+from dataclasses import dataclass
+from functools import cached_property
+
+import sqlalchemy as sql
 
 from vlogmine_catalog.index import Index
-from vlogmine_core.identity import is_local, name_of, path_of
-from vlogmine_core.records import Record, clip_record
+from vlogmine_catalog.places import places_of, ranked
+from vlogmine_catalog.schema import objects, sources, videos
+from vlogmine_core.identity import name_of
+from vlogmine_core.records import Record
 from vlogmine_core.stored_pb2 import Manifest, Source
+
+LISTED = videos.c.url.is_not(None)
 
 
 @dataclass(frozen=True)
@@ -22,51 +27,70 @@ class Entry:
     manifest: Manifest
 
     def records(self, index: Index) -> list[Record]:
-        labels = index.labels(self.manifest.video.id)
-        return [
-            clip_record(name_of(self.url), self.manifest, clip, labels.get(clip.id))
-            for clip in self.manifest.footage.clips
-        ]
+        from vlogmine_catalog.reading import Catalog  # which imports this module
+        from vlogmine_catalog.selection import Selection
+
+        return list(Catalog(index).records(Selection(fate="all", video_id=self.manifest.video.id)))
 
 
-@dataclass
 class Inventory:
-    entries: list[Entry] = field(default_factory=list)
-    failed: list[Source] = field(default_factory=list)
-    unfinished: list[Source] = field(default_factory=list)
-    duplicates: dict[str, str] = field(default_factory=dict)  # a copy's name, and the first's
-    replaced: list[str] = field(default_factory=list)  # files whose mined content is gone
+    """Each part is read from the index when it is first asked for."""
+
+    def __init__(self, index: Index) -> None:
+        self.index = index
+
+    @cached_property
+    def entries(self) -> list[Entry]:
+        """It loads every manifest; `Catalog` reads single videos."""
+        query = sql.select(videos.c.url, objects.c.message).where(LISTED)
+        query = query.join_from(videos, objects, objects.c.key == videos.c.manifest)
+        with self.index.reading() as db:
+            rows = db.execute(query.order_by(videos.c.url)).all()
+        return [Entry(url, Manifest.FromString(message)) for url, message in rows]
+
+    @cached_property
+    def failed(self) -> list[Source]:
+        return self._sources("failed")
+
+    @cached_property
+    def unfinished(self) -> list[Source]:
+        return self._sources("pending")
+
+    @cached_property
+    def duplicates(self) -> dict[str, str]:
+        """A copy's name, and the first's."""
+        several = videos.c.places > 1
+        firsts = videos.alias()
+        uploads = (
+            sql.select(videos.c.url, firsts.c.url, videos.c.duplicate_of)
+            .outerjoin_from(videos, firsts, firsts.c.id == videos.c.duplicate_of)
+            .where(LISTED, videos.c.duplicate_of > "")
+        )
+        with self.index.reading() as db:
+            places = places_of(db, sql.select(videos.c.id).where(several))
+            copied = db.execute(sql.select(videos.c.id, videos.c.first_url).where(several)).all()
+            uploaded = sorted(db.execute(uploads), key=lambda row: row[0])
+        duplicates = {}
+        for video_id, first_url in copied:
+            urls = ranked(first_url, places[video_id])
+            duplicates.update({name_of(copy): name_of(urls[0]) for copy in urls[1:]})
+        for url, first, first_id in uploaded:
+            duplicates[name_of(url)] = name_of(first) if first else first_id
+        return duplicates
+
+    @cached_property
+    def replaced(self) -> list[str]:
+        """Files whose mined content is gone."""
+        with self.index.reading() as db:
+            return sorted(map(name_of, db.scalars(sql.select(videos.c.first_url).where(~LISTED))))
+
+    def _sources(self, state: str) -> list[Source]:
+        query = sql.select(objects.c.message).where(sources.c.state == state)
+        query = query.join_from(sources, objects, objects.c.key == sources.c.key)
+        with self.index.reading() as db:
+            return list(map(Source.FromString, db.scalars(query.order_by(sources.c.url))))
 
 
 def take_inventory(index: Index) -> Inventory:
-    inventory = Inventory()
-    manifests, sources = index.contents()
-    places: dict[str, list[Source]] = defaultdict(list)
-    for source in sorted(sources, key=lambda source: source.video.url):
-        places[source.video.id].append(source)
-        if source.failure:
-            inventory.failed.append(source)
-        elif source.pending:
-            inventory.unfinished.append(source)
-
-    for manifest in manifests:
-        first = manifest.video.url
-        urls = [source.video.url for source in places[manifest.video.id]]
-        if not urls:
-            inventory.replaced.append(name_of(first))
-            continue
-        urls.sort(key=lambda url: url != first)
-        # A video with no file left stays listed: its disk may only be unplugged.
-        url, *copies = [url for url in urls if _is_there(url)] or urls[:1]
-        inventory.entries.append(Entry(url, manifest))
-        inventory.duplicates.update({name_of(copy): name_of(url) for copy in copies})
-    inventory.entries.sort(key=lambda entry: entry.url)
-    names = {entry.manifest.video.id: name_of(entry.url) for entry in inventory.entries}
-    for entry in inventory.entries:
-        if first := entry.manifest.duplicate_of:
-            inventory.duplicates[name_of(entry.url)] = names.get(first, first)
-    return inventory
-
-
-def _is_there(url: str) -> bool:
-    return not is_local(url) or os.access(path_of(url), os.F_OK)
+    index.make()
+    return Inventory(index)

@@ -1,8 +1,11 @@
 """The filters that browsing, search, stats and export share."""
 
-from typing import Literal
+from collections.abc import Mapping
+from typing import Any, Literal
 
-from pydantic import BaseModel, ConfigDict, Field
+from pydantic import BaseModel, ConfigDict, Field, ValidationError, field_validator
+
+from vlogmine_core.errors import InputError
 
 
 class Selection(BaseModel):
@@ -25,3 +28,21 @@ class Selection(BaseModel):
     licence: str | None = None
     split: Literal["train", "validation", "test"] | None = None
     video_id: str | None = None
+
+    @field_validator("objects", "verbs", mode="before")
+    @classmethod
+    def _one_or_several(cls, names: object) -> object:
+        return (names,) if isinstance(names, str) else names
+
+
+def select(filters: Mapping[str, Any], known_as: Mapping[str, str] | None = None) -> Selection:
+    """None leaves a filter unset. `known_as` has the names by which a message calls them."""
+    try:
+        return Selection(**{name: value for name, value in filters.items() if value is not None})
+    except ValidationError as error:
+        first = error.errors()[0]
+        name = str(first["loc"][0])
+        if first["type"] == "extra_forbidden":
+            names = ", ".join(Selection.model_fields)
+            raise InputError(f"there is no filter {name}; there are {names}") from None
+        raise InputError(f"{(known_as or {}).get(name, name)}: {first['msg']}") from None
