@@ -1,0 +1,73 @@
+"""Tells the trainer service of new answers. It runs a round for each event, so they are pooled."""
+
+import logging
+import threading
+from collections.abc import Callable
+from functools import cached_property
+from typing import TYPE_CHECKING
+
+from vlogmine_core.errors import SetupError, VlogmineError
+from vlogmine_core.learning_pb2 import AnnotationsAdded
+from vlogmine_core.server_settings import KafkaSettings
+
+if TYPE_CHECKING:
+    from vlogmine_core.kafka.clients import Cluster
+
+LOOK_SECONDS = 3.0
+GAP_SECONDS = 30.0  # between two events
+log = logging.getLogger("vlogmine.review")
+
+
+class Announcer:
+    """What the events speak of is stored, so an outage only delays them."""
+
+    def __init__(self, settings: KafkaSettings) -> None:
+        self._settings = settings
+        self._untold = 0
+        self._counting, self._telling = threading.Lock(), threading.Lock()
+        self._stop = threading.Event()
+
+    def start(self, earlier: Callable[[], int]) -> None:
+        """`earlier` counts the stored answers, which a killed process may have left untold."""
+        threading.Thread(target=self._run, args=(earlier,), daemon=True).start()
+
+    def stop(self) -> None:
+        self._stop.set()
+        self._announce(even_if_busy=True)
+
+    def add(self, count: int = 1) -> None:
+        with self._counting:
+            self._untold += count
+
+    def _run(self, earlier: Callable[[], int]) -> None:
+        try:
+            self.add(earlier())
+        except VlogmineError as error:
+            log.warning("cannot read the earlier answers: %s", error)
+        pause = LOOK_SECONDS
+        while not self._stop.wait(pause):
+            pause = GAP_SECONDS if self._announce() else LOOK_SECONDS
+
+    def _announce(self, even_if_busy: bool = False) -> bool:
+        """Whether it tried. While the trainer has a round to finish, the answers gather."""
+        with self._telling:
+            if not (self._settings.servers and (count := self._untold)):
+                return False
+            from vlogmine_core.kafka.clients import Sender, letter_of
+            from vlogmine_core.kafka.topics import topic_of
+
+            try:
+                self._cluster.create_topics()
+                if not even_if_busy and self._cluster.lag(topic_of(AnnotationsAdded)):
+                    return False
+                Sender(self._settings).send([letter_of(AnnotationsAdded(count=count))])
+                self.add(-count)
+            except SetupError as error:
+                log.warning("the answers are stored, but the trainer is not told yet: %s", error)
+            return True
+
+    @cached_property
+    def _cluster(self) -> "Cluster":
+        from vlogmine_core.kafka.clients import Cluster
+
+        return Cluster(self._settings)
