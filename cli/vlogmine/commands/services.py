@@ -1,10 +1,10 @@
 """`up` and `serve`."""
 
 import signal
-from contextlib import closing, suppress
+from contextlib import ExitStack, closing, suppress
 from importlib import import_module
 from pathlib import Path
-from typing import Annotated, Literal
+from typing import Annotated, Any, Literal
 
 import typer
 
@@ -49,7 +49,7 @@ def up(
 
 def serve(
     service: Annotated[
-        Literal["crawler", "segmenter", "classifier", "catalog", "trainer"],
+        Literal["crawler", "segmenter", "classifier", "catalog", "trainer", "ui"],
         typer.Argument(metavar="SERVICE"),
     ],
     workspace: WorkspaceDir = DEFAULT_WORKSPACE,
@@ -57,7 +57,7 @@ def serve(
     device: Device = None,
     metrics_port: Annotated[int | None, typer.Option(help="For /metrics and /ready.")] = None,
 ) -> None:
-    """Run the crawler, segmenter, classifier, catalog or trainer."""
+    """Run the crawler, segmenter, classifier, catalog, trainer or ui."""
     from vlogmine.locating import require_kafka
     from vlogmine.machine import require_trainer
     from vlogmine_core.kafka.service import running
@@ -67,6 +67,9 @@ def serve(
         require_trainer()
     folder = Workspace(workspace)
     chosen = flags(device=device, watch=watch, metrics_port=metrics_port)
+    if service == "ui":
+        _serve_ui(workspace, chosen)
+        return
     settings = require_kafka(folder, chosen, or_grpc=service == "classifier")
     store = folder.open_store(settings.store)
     module = import_module(f"vlogmine_{service}.service")
@@ -80,3 +83,27 @@ def serve(
             module.serve(process, store, folder.crawler_database)
         else:
             module.serve(process, store)
+
+
+def _serve_ui(workspace: Path, chosen: dict[str, Any]) -> None:
+    """It consumes no topic, so it runs without Kafka too."""
+    import logging
+
+    from vlogmine.browsing import served
+    from vlogmine.locating import settings_of
+    from vlogmine_catalog.web.listening import listen
+    from vlogmine_core.kafka.handling import patiently
+    from vlogmine_core.kafka.service import running
+    from vlogmine_core.workspace import Workspace
+
+    folder = Workspace(workspace)
+    settings = settings_of(folder, chosen)
+    with listen(settings.ui) as listener, running("ui", settings) as process, ExitStack() as pages:
+
+        def start() -> str:
+            return pages.enter_context(served(folder, settings, listener))
+
+        logging.getLogger("vlogmine.ui").info(
+            "pages at %s", patiently(start, "start", process.stop)
+        )
+        process.run([])

@@ -16,8 +16,9 @@ from vlogmine.machine import has_trainer, prepare_models
 from vlogmine.stack import servers
 from vlogmine.stack.addresses import LOOPBACK, choose_ports, owning_stack, publish
 from vlogmine.stack.supervision import Program, Supervisor, kill_leftovers, supervised
+from vlogmine_catalog.web.listening import address, require_token
 from vlogmine_core.errors import SetupError
-from vlogmine_core.settings import Settings
+from vlogmine_core.settings import GrpcSettings, Settings, UiSettings
 from vlogmine_core.workers import Workers
 from vlogmine_core.workspace import Workspace
 
@@ -37,6 +38,7 @@ def whole_stack(
     for folder in settings.crawler.watch:
         if not folder.is_dir():
             raise SetupError(f"{folder} is not a folder, so it cannot be watched")
+    require_token(settings.ui)
     workspace.create(settings.store)
     with owning_stack(workspace):
         kill_leftovers(workspace.stack)
@@ -53,17 +55,18 @@ def whole_stack(
         if needs_own_s3(settings):
             programs.append(_s3(workspace, settings, addresses))
 
-        port = settings.grpc.port
-        if not port or "port" not in settings.grpc.model_fields_set:
-            port = choose_ports(workspace, ["grpc"], {"grpc": port} if port else None)["grpc"]
+        port = _port(workspace, "grpc", settings.grpc)
+        ui_port = _port(workspace, "pages", settings.ui)
+        addresses["ui"] = address(settings.ui.host, ui_port)
         addresses["grpc"] = settings.grpc.remote or f"{settings.grpc.host}:{port}"
         environment = {
             "VLOGMINE_GRPC__PORT": str(port),
+            "VLOGMINE_UI__PORT": str(ui_port),
             "VLOGMINE_CLASSIFIER__DEVICE": settings.classifier.device,
             "VLOGMINE_CRAWLER__WATCH": json.dumps([str(f) for f in settings.crawler.watch]),
         }
         more_segmenters = (f"segmenter-{number}" for number in range(2, segmenters + 1))
-        names = ["crawler", "segmenter", *more_segmenters, "classifier", "catalog"]
+        names = ["crawler", "segmenter", *more_segmenters, "classifier", "catalog", "ui"]
         if has_trainer():
             names.append("trainer")
         else:
@@ -99,6 +102,13 @@ def _started(
         supervisor.wait_until_ready()
         publish(workspace, {**addresses, "ready": True})
         yield Stack(addresses, supervisor)
+
+
+def _port(workspace: Workspace, name: str, settings: GrpcSettings | UiSettings) -> int:
+    """The one that was set, else the usual one if it is free, else any."""
+    if settings.port and "port" in settings.model_fields_set:
+        return settings.port
+    return choose_ports(workspace, [name], {name: settings.port} if settings.port else None)[name]
 
 
 def _cache(settings: Settings) -> Path:

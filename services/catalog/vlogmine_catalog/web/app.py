@@ -9,7 +9,7 @@ from fastapi.exceptions import RequestValidationError
 from fastapi.responses import JSONResponse
 from starlette.exceptions import HTTPException as Refusal
 
-from vlogmine_catalog.web import media
+from vlogmine_catalog.web import details, grid, media, status
 from vlogmine_catalog.web.footage import Footage
 from vlogmine_catalog.web.safety import Guard
 from vlogmine_catalog.web.site import Site
@@ -18,11 +18,12 @@ from vlogmine_core.errors import InputError, VlogmineError
 STATIC_TYPES = {".css": "text/css", ".js": "text/javascript", ".svg": "image/svg+xml"}
 
 
-def create_app(site: Site) -> FastAPI:
+def create_app(site: Site, footage: Footage | None = None) -> FastAPI:
     app = FastAPI(openapi_url=None)  # whose pages would load scripts from another site
     app.add_middleware(Guard, site=site)
-    footage = Footage(site.store)
-    app.include_router(media.router(site, footage))
+    app.include_router(media.router(site, footage or Footage(site.store)))
+    for pages in (grid, details, status):
+        app.include_router(pages.router(site))
     for name in ("vlogmine_catalog.review", "vlogmine_catalog.statistics"):
         if find_spec(name) and find_spec(f"{name}.routes"):
             app.include_router(import_module(f"{name}.routes").router(site))

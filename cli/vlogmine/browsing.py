@@ -1,0 +1,75 @@
+"""Hands a workspace to the catalog's web pages, with what they cannot do by themselves."""
+
+import json
+import logging
+import signal
+import socket
+import subprocess
+import sys
+from collections.abc import Iterator
+from contextlib import closing, contextmanager, suppress
+
+from vlogmine.opening import opened
+from vlogmine_core.errors import SetupError
+from vlogmine_core.settings import Settings
+from vlogmine_core.wire import is_loopback
+from vlogmine_core.workspace import Workspace
+
+log = logging.getLogger("vlogmine.ui")
+STOP_SECONDS = 10
+
+
+class Retry:
+    """`vlogmine retry` in a process of its own, which finds out anew whether `up` is running."""
+
+    def __init__(self, workspace: Workspace) -> None:
+        self._command = [sys.executable, "-P", "-m", "vlogmine", "retry", "--json"]
+        self._command += ["--workspace", str(workspace.root)]
+        self._process: subprocess.Popen[str] | None = None
+
+    def __call__(self) -> str:
+        self._process = subprocess.Popen(
+            self._command,
+            stdin=subprocess.DEVNULL,
+            stdout=subprocess.PIPE,
+            stderr=subprocess.PIPE,
+            text=True,
+            process_group=0,  # Ctrl-C reaches it once, through `close`
+        )
+        report, messages = self._process.communicate()
+        if not report:
+            last = messages.strip().rpartition("\n")[2].removeprefix("Error: ")
+            raise SetupError(last or f"it ended with status {self._process.returncode}")
+        run = json.loads(report)
+        if run["queued"]:
+            return f"The retry handed {run['queued']} to the services."
+        return f"The retry mined {run['mined']}, and {len(run['failures'])} failed again."
+
+    def close(self) -> None:
+        if self._process:
+            self._process.send_signal(signal.SIGINT)
+            with suppress(subprocess.TimeoutExpired):
+                self._process.wait(STOP_SECONDS)
+            self._process.kill()
+
+
+@contextmanager
+def served(workspace: Workspace, settings: Settings, listener: socket.socket) -> Iterator[str]:
+    """Gives the pages' address."""
+    from vlogmine_catalog.web.listening import address
+    from vlogmine_catalog.web.server import serving
+    from vlogmine_catalog.web.site import Site
+
+    if not is_loopback(settings.ui.host):
+        log.warning("The token crosses the network unencrypted, unless a proxy adds TLS.")
+    with opened(workspace, settings) as place, closing(Retry(workspace)) as retry:
+
+        def republish() -> None:
+            """So that index.html does not go on showing a flagged clip."""
+            if workspace.index_page.exists():
+                place.publish()
+
+        place.index.sync(place.store)
+        site = Site(place.store, place.index, place.catalog, place.search(), place.settings, retry)
+        with serving(site, listener, republish):
+            yield address(settings.ui.host, listener.getsockname()[1])
