@@ -19,6 +19,7 @@ from multiprocessing.connection import Connection, Pipe, wait
 from typing import Any, Generic, Self, TypeVar
 
 from vlogmine_core.errors import InputError, PassingError, SetupError
+from vlogmine_core.scratch import Scratch
 
 Item = TypeVar("Item")
 Result = TypeVar("Result")
@@ -45,14 +46,14 @@ class _Worker(Generic[Item]):
     item: Item
 
     def __init__(self) -> None:
+        self.scratch = Scratch()  # goes when the worker does
         self.pipe, theirs = Pipe()
-        self.scratch = tempfile.mkdtemp(prefix="vlogmine-")  # goes when the worker does
         self.process = subprocess.Popen(
             [sys.executable, "-P", "-c", BOOT, str(theirs.fileno()), *sys.path],
             stdin=subprocess.PIPE,
             stdout=subprocess.DEVNULL,  # standard output is for the parent's records
             pass_fds=[theirs.fileno()],
-            env=REUSE_MEMORY | os.environ | ONE_THREAD | {"TMPDIR": self.scratch},
+            env=REUSE_MEMORY | os.environ | ONE_THREAD | {"TMPDIR": self.scratch.path},
         )
         theirs.close()
         self.silent_seconds = 0.0
@@ -60,7 +61,7 @@ class _Worker(Generic[Item]):
     def kill(self) -> int:
         with self.process, self.pipe:
             self.process.kill()
-        shutil.rmtree(self.scratch, ignore_errors=True)
+        self.scratch.close()
         return self.process.returncode
 
 
@@ -163,6 +164,7 @@ def _stalled(seconds: float) -> InputError:
 
 def serve(descriptor: int) -> None:
     """The life of a worker process."""
+    tempfile.tempdir = os.environ["TMPDIR"]  # also if that disk is full just now
     watch = threading.Thread(target=_exit_with_parent, daemon=True)
     watch.start()
     pipe = Connection(descriptor)

@@ -20,12 +20,6 @@ from vlogmine_core.errors import SetupError
 OWNER = "SUPERVISED_FOR"  # in the environment of every process that a stack starts
 MOST_FAILED_STARTS = 3
 START_SECONDS = 600
-# Standard input ends when the parent does, so that even a killed `up` leaves nothing running.
-SUPERVISORD = (
-    "import os, signal, threading; from supervisor.supervisord import main;"
-    "stop = lambda: (os.read(0, 1), os.kill(os.getpid(), signal.SIGTERM));"
-    "threading.Thread(target=stop, daemon=True).start(); main()"
-)
 
 
 @dataclass(frozen=True)
@@ -86,7 +80,7 @@ def supervised(
         environment[f"SUPERVISED_DIRECTORY_{number}"] = str(program.directory)
     with (logs / "supervisor.log").open("ab") as log:
         process = subprocess.Popen(
-            [sys.executable, "-P", "-c", SUPERVISORD, "-c", "supervisord.conf"],
+            [sys.executable, "-P", "-m", "vlogmine.stack.supervisord", "-c", "supervisord.conf"],
             cwd=folder,
             env=environment,
             stdin=subprocess.PIPE,

@@ -2,21 +2,24 @@
 
 import logging
 import signal
+import tempfile
 import threading
 from collections.abc import Callable, Iterator, Sequence
-from contextlib import contextmanager, suppress
+from contextlib import closing, contextmanager, suppress
 from dataclasses import replace
 from functools import cached_property, partial
 
 from google.protobuf.message import Message
 
 from vlogmine_core import logs, metrics
-from vlogmine_core.errors import OutageError
+from vlogmine_core.errors import OutageError, SetupError
 from vlogmine_core.events_pb2 import ClipsFiltered, ClipsSegmented, VideoFetched
 from vlogmine_core.kafka.clients import Cluster
 from vlogmine_core.kafka.handling import Stage, StoppedError, patiently
+from vlogmine_core.kafka.repeats import Repeats
 from vlogmine_core.kafka.runner import Runner
 from vlogmine_core.ledger import resume
+from vlogmine_core.scratch import Scratch
 from vlogmine_core.settings import Settings
 from vlogmine_core.store import Store
 
@@ -86,11 +89,20 @@ def unless_finished(stage: Stage, store: Store, settings: Settings) -> Stage:
 @contextmanager
 def running(name: str, settings: Settings) -> Iterator[Service]:
     logs.log_as_json(name)
+    logging.root.handlers[0].addFilter(Repeats())
     service = Service(settings)
     for number in (signal.SIGINT, signal.SIGTERM):
         signal.signal(number, lambda *_: service.stop.set())
     metrics.set_joined("start", False)
     log.info("metrics at %s", metrics.serve(settings.metrics))
-    with suppress(StoppedError):
+    with suppress(StoppedError), closing(patiently(_scratch, "start", service.stop)) as scratch:
+        tempfile.tempdir = scratch.path  # so that the next start clears what a kill leaves
         yield service
     log.info("stopped")
+
+
+def _scratch() -> Scratch:
+    try:
+        return Scratch()
+    except OSError as error:
+        raise SetupError(f"cannot make a temporary folder: {error}") from error
