@@ -11,7 +11,7 @@ from vlogmine_catalog.inventory import Failure
 from vlogmine_core import keys
 from vlogmine_core.errors import InputError, SetupError, VlogmineError
 from vlogmine_core.events_pb2 import Video
-from vlogmine_core.ledger import settle, source_at
+from vlogmine_core.ledger import settle, source_at, wishes
 from vlogmine_core.store import Store
 from vlogmine_crawler.candidates import TYPED, Candidates, Origin, Scope
 from vlogmine_crawler.discovery import (
@@ -70,7 +70,7 @@ def take_inputs(
             listed = candidates.standing(scope)
         tried = [entry.video for entry in listed if entry.outcome in WAS_TRIED]
         for video in tried:
-            video.label_all = typed[0].asked.label_all
+            video.MergeFrom(wishes(typed[0].asked))
         unique = list({video.url: video for video in [*tried, *named]}.values())
 
         def work() -> None:
@@ -120,7 +120,8 @@ def _list(typed: Typed, runner: Runner, state: State) -> list[Video]:
     """The videos that the input names directly. Others become candidates."""
     own, asked = typed.own, typed.asked
     url = Path(own.location).as_uri() if own.kind == "list" else own.location
-    itself = Video(url=url, label_all=asked.label_all)
+    itself = wishes(asked)
+    itself.url = url
     if own.kind == "ytdlp" and is_done(itself, runner.store, runner.settings):
         return [itself]
     named: list[Video] = []

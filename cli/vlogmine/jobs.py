@@ -117,12 +117,18 @@ def segment_file(settings: Settings, path: Path, report: Report) -> Record:
 
 
 def label_file(
-    settings: Settings, store: Store, threads: int, path: Path, report: Report
+    settings: Settings, store: Store, threads: int, draw: Path | None, path: Path, report: Report
 ) -> Record:
+    """`draw` is a folder for pictures of the hands."""
     from vlogmine_classifier.labelling import label_samples
-    from vlogmine_core.samples import sample_file
+    from vlogmine_core.sampling import sample_clip
 
     models = current_models(settings, store, threads, report)
-    samples = list(sample_file(path, settings.limits, lambda _: report(0.0)))
-    labels = label_samples(samples, models)
-    return {"format_version": FORMAT_VERSION, "source": printable(path), **label_fields(labels)}
+    sampled = sample_clip(path, settings.limits, settings.classifier.dense, lambda _: report(0.0))
+    labels = label_samples(sampled, models, settings.classifier.anticipate)
+    record = {"format_version": FORMAT_VERSION, "source": printable(path), **label_fields(labels)}
+    if draw:
+        from vlogmine_classifier.drawing import save_pictures
+
+        record["pictures"] = [*map(printable, save_pictures(draw, path, sampled.usual, labels))]
+    return record

@@ -96,9 +96,9 @@ def _relabel(
         return None
     for clip in clips:
         if not is_current:
-            rejudge_clip(clip, store, models, manifest.min_interaction)
+            rejudge_clip(clip, manifest, store, models)
         if clip.id in wanted and not clip.labelled:
-            label_clip(clip, store, models)
+            label_clip(clip, manifest.video, manifest.footage.media, store, models)
     if not is_current:
         manifest.relabelled_by.clear()
         manifest.relabelled_by.update(models.versions)

@@ -26,11 +26,13 @@ def label_files(
     store: Store,
     workers: Workers,
     note: Callable[[str], None],
+    draw: Path | None = None,
 ) -> Outcomes:
     note = cache(note)  # each worker says the same of each file
     prepare_models(settings, workers, note)
     _, threads = share_cores(settings, len(paths))
-    return _each(partial(jobs.label_file, settings, store, threads), paths, settings, workers, note)
+    job = partial(jobs.label_file, settings, store, threads, draw and draw.absolute())
+    return _each(job, paths, settings, workers, note)
 
 
 def _each(

@@ -1,7 +1,7 @@
 """What a person sees in the terminal. Messages go to standard error, results to output."""
 
 import re
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
 from typing import TYPE_CHECKING, Any
 
 from rich.console import Console
@@ -88,6 +88,19 @@ def show_segments(record: Record) -> None:
         say(f"{start:10.3f} {f'{end:10.3f}' if end > start else '':10}  {text}")
 
 
+def _hand_lines(record: Record) -> Iterator[str]:
+    if record["hand_visibility"]:
+        seen, cut = record["hand_visibility"], record["hands_cut"]
+        yield f"seen in {seen:.0%} of frames; {cut:.0%} are cut by the edge"
+    for track in record["tracks"] or ():
+        spans = (f"{c['start_seconds']:.1f}-{c['end_seconds']:.1f} s" for c in track["contacts"])
+        yield f"hand {track['track']} touches: {', '.join(spans) or 'never'}"
+    if states := record["hand_states"][-1].get("future", {}).get("states"):
+        yield "next: " + ", ".join(f"+{each['frames']} {each['state']}" for each in states)
+    if pictures := record.get("pictures"):
+        yield f"drawn in {pictures[0]}" + f" and {len(pictures) - 1} more" * (len(pictures) > 1)
+
+
 def show_labels(record: Record) -> None:
     def listed(scores: Mapping[str, float], most: int) -> str:
         return ", ".join(f"{name} {score:.2f}" for name, score in likeliest(scores, most).items())
@@ -98,5 +111,7 @@ def show_labels(record: Record) -> None:
     say(f"  objects      {listed(record['objects'], 3)}")
     say(f"  verbs        {listed(record['verbs'], 5)}")
     say(f"  hands        {listed({s: states.count(s) / len(states) for s in states}, 3)}")
+    for line in _hand_lines(record):
+        say(f"  {'':<13}{line}")
     say(f"  scene        {listed(record['scene'], 1)}")
     say(f"  view         {record['view']}")

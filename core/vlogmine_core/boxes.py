@@ -1,13 +1,15 @@
 """Boxes around hands, and the columns in which the `hands` head gives them."""
 
+from collections.abc import Iterable, Sequence
 from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
-SLOTS = 8  # the most hands in a frame, likeliest first
-FIELDS = ("left", "top", "right", "bottom", "score", "contact")
-COLUMNS = tuple(f"{slot}.{field}" for slot in range(1, SLOTS + 1) for field in FIELDS)
+from vlogmine_core.stored_pb2 import Bars
+from vlogmine_core.vocabulary import BOX_FIELDS as FIELDS
+from vlogmine_core.vocabulary import HAND_SLOTS as SLOTS
+
 BOX, SCORE, CONTACT = slice(0, 4), 4, 5
 
 Boxes = NDArray[np.floating[Any]]  # a row of FIELDS for each hand
@@ -16,6 +18,25 @@ Boxes = NDArray[np.floating[Any]]  # a row of FIELDS for each hand
 def by_slot(rows: Boxes) -> Boxes:
     """A head's answers as frames x SLOTS x FIELDS."""
     return rows.reshape(len(rows), SLOTS, len(FIELDS))
+
+
+def in_slots(hands: Iterable[Sequence[float]]) -> Boxes:
+    """The columns that stand for these hands; an empty slot is all zeros."""
+    slots = np.zeros((SLOTS, len(FIELDS)), np.float32)
+    for slot, hand in zip(slots, hands, strict=False):
+        slot[:] = hand
+    return slots.ravel()
+
+
+def with_bars(boxes: Boxes, bars: Bars) -> Boxes:
+    """From shares of the picture that the models see to shares of the whole frame."""
+    margins = np.array([bars.across, bars.down] * 2)
+    return np.hstack([margins + boxes[:, BOX] * (1 - 2 * margins), boxes[:, SCORE:]])
+
+
+def without_bars(boxes: Boxes, bars: Bars) -> Boxes:
+    margins = np.array([bars.across, bars.down] * 2)
+    return np.hstack([((boxes[:, BOX] - margins) / (1 - 2 * margins)).clip(0, 1), boxes[:, SCORE:]])
 
 
 def sizes(boxes: Boxes) -> Boxes:

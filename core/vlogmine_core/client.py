@@ -72,16 +72,21 @@ class Client:
     def close(self) -> None:
         self._connection.close()
 
-    def label_image(self, image: Image) -> Record:
+    def label_image(self, image: Image, *, anticipate: bool = False) -> Record:
         """The labels that the `label` command prints."""
-        request = api.LabelImageRequest(image=_content(image))
+        request = api.LabelImageRequest(image=_content(image), anticipate=anticipate)
         return label_fields(self._call(self._stub.LabelImage, request))
 
-    def label_clip(self, path: str | PathLike[str]) -> Record:
+    def label_clip(
+        self, path: str | PathLike[str], *, dense: bool = False, anticipate: bool = False
+    ) -> Record:
         """Uploads a video file and labels it as one clip."""
         with _open(path) as file:
             chunks = iter(partial(file.read, CHUNK_BYTES), b"")
-            requests = (api.LabelClipRequest(chunk=chunk) for chunk in chunks)
+            requests = (
+                api.LabelClipRequest(chunk=chunk, dense=dense, anticipate=anticipate)
+                for chunk in chunks
+            )
             return label_fields(self._call(self._stub.LabelClip, requests))
 
     def score_thumbnails(self, images: Sequence[Image]) -> ThumbnailScore:

@@ -24,7 +24,7 @@ _sym_db = _symbol_database.Default()
 
 
 
-DESCRIPTOR = _descriptor_pool.Default().AddSerializedFile(b'\n\x1avlogmine_core/events.proto\x12\x0bvlogmine.v1\"\xde\x01\n\x05Video\x12\n\n\x02id\x18\x01 \x01(\t\x12\x0b\n\x03url\x18\x02 \x01(\t\x12\x10\n\x08uploader\x18\x03 \x01(\t\x12\x14\n\x07licence\x18\x04 \x01(\tH\x00\x88\x01\x01\x12\x12\n\x05title\x18\x05 \x01(\tH\x01\x88\x01\x01\x12\x11\n\tlabel_all\x18\x06 \x01(\x08\x12\x12\n\nobject_key\x18\x07 \x01(\t\x12\x10\n\x08\x66ound_by\x18\x08 \x01(\t\x12\r\n\x05query\x18\t \x01(\t\x12\r\n\x05\x66\x65tch\x18\n \x01(\t\x12\x13\n\x0bnamed_hosts\x18\x0b \x03(\tB\n\n\x08_licenceB\x08\n\x06_title\"\\\n\x05Media\x12\r\n\x05width\x18\x01 \x01(\x05\x12\x0e\n\x06height\x18\x02 \x01(\x05\x12\x0b\n\x03\x66ps\x18\x03 \x01(\x01\x12\r\n\x05\x63odec\x18\x04 \x01(\t\x12\x18\n\x10plays_in_browser\x18\x05 \x01(\x08\"<\n\nTransition\x12\x0c\n\x04kind\x18\x01 \x01(\t\x12\x10\n\x08start_us\x18\x02 \x01(\x03\x12\x0e\n\x06\x65nd_us\x18\x03 \x01(\x03\"t\n\x07Segment\x12\x10\n\x08start_us\x18\x01 \x01(\x03\x12\x0e\n\x06\x65nd_us\x18\x02 \x01(\x03\x12\x0e\n\x06\x63\x61mera\x18\x03 \x01(\t\x12\x0f\n\x07graphic\x18\x04 \x01(\t\x12\x15\n\rcamera_motion\x18\x05 \x01(\x01\x12\x0f\n\x07sped_up\x18\x06 \x01(\x08\"y\n\x0cSegmentation\x12\x13\n\x0b\x64uration_us\x18\x01 \x01(\x03\x12,\n\x0btransitions\x18\x02 \x03(\x0b\x32\x17.vlogmine.v1.Transition\x12&\n\x08segments\x18\x03 \x03(\x0b\x32\x14.vlogmine.v1.Segment\"\xc0\x01\n\x04\x43lip\x12\n\n\x02id\x18\x01 \x01(\t\x12%\n\x07segment\x18\x02 \x01(\x0b\x32\x14.vlogmine.v1.Segment\x12\x0c\n\x04kept\x18\x03 \x01(\x08\x12\x13\n\x0b\x64rop_reason\x18\x04 \x01(\t\x12\x17\n\ndrop_score\x18\x05 \x01(\x01H\x00\x88\x01\x01\x12\x18\n\x0binteraction\x18\x06 \x01(\x01H\x01\x88\x01\x01\x12\x10\n\x08labelled\x18\x07 \x01(\x08\x42\r\n\x0b_drop_scoreB\x0e\n\x0c_interaction\"\x7f\n\x07\x46ootage\x12!\n\x05media\x18\x01 \x01(\x0b\x32\x12.vlogmine.v1.Media\x12/\n\x0csegmentation\x18\x02 \x01(\x0b\x32\x19.vlogmine.v1.Segmentation\x12 \n\x05\x63lips\x18\x03 \x03(\x0b\x32\x11.vlogmine.v1.Clip\"G\n\x0eVideoCandidate\x12!\n\x05video\x18\x01 \x01(\x0b\x32\x12.vlogmine.v1.Video\x12\x12\n\nthumbnails\x18\x02 \x03(\x0c\"a\n\x0bVideoScored\x12!\n\x05video\x18\x01 \x01(\x0b\x32\x12.vlogmine.v1.Video\x12\x11\n\tcandidate\x18\x02 \x01(\x08\x12\x12\n\x05score\x18\x03 \x01(\x01H\x00\x88\x01\x01\x42\x08\n\x06_score\"1\n\x0cVideoFetched\x12!\n\x05video\x18\x01 \x01(\x0b\x32\x12.vlogmine.v1.Video\"Z\n\x0e\x43lipsSegmented\x12!\n\x05video\x18\x01 \x01(\x0b\x32\x12.vlogmine.v1.Video\x12%\n\x07\x66ootage\x18\x02 \x01(\x0b\x32\x14.vlogmine.v1.Footage\"Y\n\rClipsFiltered\x12!\n\x05video\x18\x01 \x01(\x0b\x32\x12.vlogmine.v1.Video\x12%\n\x07\x66ootage\x18\x02 \x01(\x0b\x32\x14.vlogmine.v1.Footage\"Y\n\rClipsLabelled\x12!\n\x05video\x18\x01 \x01(\x0b\x32\x12.vlogmine.v1.Video\x12%\n\x07\x66ootage\x18\x02 \x01(\x0b\x32\x14.vlogmine.v1.Footage\"\x8c\x01\n\x05Yield\x12\x11\n\tdimension\x18\x01 \x01(\t\x12\x0c\n\x04name\x18\x02 \x01(\t\x12\x0e\n\x06videos\x18\x03 \x01(\x03\x12\x1e\n\x16videos_with_kept_clips\x18\x04 \x01(\x03\x12\r\n\x05\x63lips\x18\x05 \x01(\x03\x12\x12\n\nkept_clips\x18\x06 \x01(\x03\x12\x0f\n\x07kept_us\x18\x07 \x01(\x03\"@\n\nVideoYield\x12\x10\n\x08video_id\x18\x01 \x01(\t\x12 \n\x04part\x18\x02 \x01(\x0b\x32\x12.vlogmine.v1.Yield\"W\n\nDeadLetter\x12\r\n\x05topic\x18\x01 \x01(\t\x12\r\n\x05place\x18\x02 \x01(\t\x12\r\n\x05\x63\x61use\x18\x03 \x01(\t\x12\x0b\n\x03key\x18\x04 \x01(\x0c\x12\x0f\n\x07payload\x18\x05 \x01(\x0c\x62\x06proto3')
+DESCRIPTOR = _descriptor_pool.Default().AddSerializedFile(b'\n\x1avlogmine_core/events.proto\x12\x0bvlogmine.v1\"\x81\x02\n\x05Video\x12\n\n\x02id\x18\x01 \x01(\t\x12\x0b\n\x03url\x18\x02 \x01(\t\x12\x10\n\x08uploader\x18\x03 \x01(\t\x12\x14\n\x07licence\x18\x04 \x01(\tH\x00\x88\x01\x01\x12\x12\n\x05title\x18\x05 \x01(\tH\x01\x88\x01\x01\x12\x11\n\tlabel_all\x18\x06 \x01(\x08\x12\x12\n\nobject_key\x18\x07 \x01(\t\x12\x10\n\x08\x66ound_by\x18\x08 \x01(\t\x12\r\n\x05query\x18\t \x01(\t\x12\r\n\x05\x66\x65tch\x18\n \x01(\t\x12\x13\n\x0bnamed_hosts\x18\x0b \x03(\t\x12\r\n\x05\x64\x65nse\x18\x0c \x01(\x08\x12\x12\n\nanticipate\x18\r \x01(\x08\x42\n\n\x08_licenceB\x08\n\x06_title\"\\\n\x05Media\x12\r\n\x05width\x18\x01 \x01(\x05\x12\x0e\n\x06height\x18\x02 \x01(\x05\x12\x0b\n\x03\x66ps\x18\x03 \x01(\x01\x12\r\n\x05\x63odec\x18\x04 \x01(\t\x12\x18\n\x10plays_in_browser\x18\x05 \x01(\x08\"<\n\nTransition\x12\x0c\n\x04kind\x18\x01 \x01(\t\x12\x10\n\x08start_us\x18\x02 \x01(\x03\x12\x0e\n\x06\x65nd_us\x18\x03 \x01(\x03\"t\n\x07Segment\x12\x10\n\x08start_us\x18\x01 \x01(\x03\x12\x0e\n\x06\x65nd_us\x18\x02 \x01(\x03\x12\x0e\n\x06\x63\x61mera\x18\x03 \x01(\t\x12\x0f\n\x07graphic\x18\x04 \x01(\t\x12\x15\n\rcamera_motion\x18\x05 \x01(\x01\x12\x0f\n\x07sped_up\x18\x06 \x01(\x08\"y\n\x0cSegmentation\x12\x13\n\x0b\x64uration_us\x18\x01 \x01(\x03\x12,\n\x0btransitions\x18\x02 \x03(\x0b\x32\x17.vlogmine.v1.Transition\x12&\n\x08segments\x18\x03 \x03(\x0b\x32\x14.vlogmine.v1.Segment\"\xc0\x01\n\x04\x43lip\x12\n\n\x02id\x18\x01 \x01(\t\x12%\n\x07segment\x18\x02 \x01(\x0b\x32\x14.vlogmine.v1.Segment\x12\x0c\n\x04kept\x18\x03 \x01(\x08\x12\x13\n\x0b\x64rop_reason\x18\x04 \x01(\t\x12\x17\n\ndrop_score\x18\x05 \x01(\x01H\x00\x88\x01\x01\x12\x18\n\x0binteraction\x18\x06 \x01(\x01H\x01\x88\x01\x01\x12\x10\n\x08labelled\x18\x07 \x01(\x08\x42\r\n\x0b_drop_scoreB\x0e\n\x0c_interaction\"\x7f\n\x07\x46ootage\x12!\n\x05media\x18\x01 \x01(\x0b\x32\x12.vlogmine.v1.Media\x12/\n\x0csegmentation\x18\x02 \x01(\x0b\x32\x19.vlogmine.v1.Segmentation\x12 \n\x05\x63lips\x18\x03 \x03(\x0b\x32\x11.vlogmine.v1.Clip\"G\n\x0eVideoCandidate\x12!\n\x05video\x18\x01 \x01(\x0b\x32\x12.vlogmine.v1.Video\x12\x12\n\nthumbnails\x18\x02 \x03(\x0c\"a\n\x0bVideoScored\x12!\n\x05video\x18\x01 \x01(\x0b\x32\x12.vlogmine.v1.Video\x12\x11\n\tcandidate\x18\x02 \x01(\x08\x12\x12\n\x05score\x18\x03 \x01(\x01H\x00\x88\x01\x01\x42\x08\n\x06_score\"1\n\x0cVideoFetched\x12!\n\x05video\x18\x01 \x01(\x0b\x32\x12.vlogmine.v1.Video\"Z\n\x0e\x43lipsSegmented\x12!\n\x05video\x18\x01 \x01(\x0b\x32\x12.vlogmine.v1.Video\x12%\n\x07\x66ootage\x18\x02 \x01(\x0b\x32\x14.vlogmine.v1.Footage\"Y\n\rClipsFiltered\x12!\n\x05video\x18\x01 \x01(\x0b\x32\x12.vlogmine.v1.Video\x12%\n\x07\x66ootage\x18\x02 \x01(\x0b\x32\x14.vlogmine.v1.Footage\"Y\n\rClipsLabelled\x12!\n\x05video\x18\x01 \x01(\x0b\x32\x12.vlogmine.v1.Video\x12%\n\x07\x66ootage\x18\x02 \x01(\x0b\x32\x14.vlogmine.v1.Footage\"\x8c\x01\n\x05Yield\x12\x11\n\tdimension\x18\x01 \x01(\t\x12\x0c\n\x04name\x18\x02 \x01(\t\x12\x0e\n\x06videos\x18\x03 \x01(\x03\x12\x1e\n\x16videos_with_kept_clips\x18\x04 \x01(\x03\x12\r\n\x05\x63lips\x18\x05 \x01(\x03\x12\x12\n\nkept_clips\x18\x06 \x01(\x03\x12\x0f\n\x07kept_us\x18\x07 \x01(\x03\"@\n\nVideoYield\x12\x10\n\x08video_id\x18\x01 \x01(\t\x12 \n\x04part\x18\x02 \x01(\x0b\x32\x12.vlogmine.v1.Yield\"W\n\nDeadLetter\x12\r\n\x05topic\x18\x01 \x01(\t\x12\r\n\x05place\x18\x02 \x01(\t\x12\r\n\x05\x63\x61use\x18\x03 \x01(\t\x12\x0b\n\x03key\x18\x04 \x01(\x0c\x12\x0f\n\x07payload\x18\x05 \x01(\x0c\x62\x06proto3')
 
 _globals = globals()
 _builder.BuildMessageAndEnumDescriptors(DESCRIPTOR, _globals)
@@ -32,35 +32,35 @@ _builder.BuildTopDescriptorsAndMessages(DESCRIPTOR, 'vlogmine_core.events_pb2', 
 if not _descriptor._USE_C_DESCRIPTORS:
   DESCRIPTOR._loaded_options = None
   _globals['_VIDEO']._serialized_start=44
-  _globals['_VIDEO']._serialized_end=266
-  _globals['_MEDIA']._serialized_start=268
-  _globals['_MEDIA']._serialized_end=360
-  _globals['_TRANSITION']._serialized_start=362
-  _globals['_TRANSITION']._serialized_end=422
-  _globals['_SEGMENT']._serialized_start=424
-  _globals['_SEGMENT']._serialized_end=540
-  _globals['_SEGMENTATION']._serialized_start=542
-  _globals['_SEGMENTATION']._serialized_end=663
-  _globals['_CLIP']._serialized_start=666
-  _globals['_CLIP']._serialized_end=858
-  _globals['_FOOTAGE']._serialized_start=860
-  _globals['_FOOTAGE']._serialized_end=987
-  _globals['_VIDEOCANDIDATE']._serialized_start=989
-  _globals['_VIDEOCANDIDATE']._serialized_end=1060
-  _globals['_VIDEOSCORED']._serialized_start=1062
-  _globals['_VIDEOSCORED']._serialized_end=1159
-  _globals['_VIDEOFETCHED']._serialized_start=1161
-  _globals['_VIDEOFETCHED']._serialized_end=1210
-  _globals['_CLIPSSEGMENTED']._serialized_start=1212
-  _globals['_CLIPSSEGMENTED']._serialized_end=1302
-  _globals['_CLIPSFILTERED']._serialized_start=1304
-  _globals['_CLIPSFILTERED']._serialized_end=1393
-  _globals['_CLIPSLABELLED']._serialized_start=1395
-  _globals['_CLIPSLABELLED']._serialized_end=1484
-  _globals['_YIELD']._serialized_start=1487
-  _globals['_YIELD']._serialized_end=1627
-  _globals['_VIDEOYIELD']._serialized_start=1629
-  _globals['_VIDEOYIELD']._serialized_end=1693
-  _globals['_DEADLETTER']._serialized_start=1695
-  _globals['_DEADLETTER']._serialized_end=1782
+  _globals['_VIDEO']._serialized_end=301
+  _globals['_MEDIA']._serialized_start=303
+  _globals['_MEDIA']._serialized_end=395
+  _globals['_TRANSITION']._serialized_start=397
+  _globals['_TRANSITION']._serialized_end=457
+  _globals['_SEGMENT']._serialized_start=459
+  _globals['_SEGMENT']._serialized_end=575
+  _globals['_SEGMENTATION']._serialized_start=577
+  _globals['_SEGMENTATION']._serialized_end=698
+  _globals['_CLIP']._serialized_start=701
+  _globals['_CLIP']._serialized_end=893
+  _globals['_FOOTAGE']._serialized_start=895
+  _globals['_FOOTAGE']._serialized_end=1022
+  _globals['_VIDEOCANDIDATE']._serialized_start=1024
+  _globals['_VIDEOCANDIDATE']._serialized_end=1095
+  _globals['_VIDEOSCORED']._serialized_start=1097
+  _globals['_VIDEOSCORED']._serialized_end=1194
+  _globals['_VIDEOFETCHED']._serialized_start=1196
+  _globals['_VIDEOFETCHED']._serialized_end=1245
+  _globals['_CLIPSSEGMENTED']._serialized_start=1247
+  _globals['_CLIPSSEGMENTED']._serialized_end=1337
+  _globals['_CLIPSFILTERED']._serialized_start=1339
+  _globals['_CLIPSFILTERED']._serialized_end=1428
+  _globals['_CLIPSLABELLED']._serialized_start=1430
+  _globals['_CLIPSLABELLED']._serialized_end=1519
+  _globals['_YIELD']._serialized_start=1522
+  _globals['_YIELD']._serialized_end=1662
+  _globals['_VIDEOYIELD']._serialized_start=1664
+  _globals['_VIDEOYIELD']._serialized_end=1728
+  _globals['_DEADLETTER']._serialized_start=1730
+  _globals['_DEADLETTER']._serialized_end=1817
 # @@protoc_insertion_point(module_scope)

@@ -7,7 +7,7 @@ from typing import ClassVar as _ClassVar, Optional as _Optional, Union as _Union
 DESCRIPTOR: _descriptor.FileDescriptor
 
 class Video(_message.Message):
-    __slots__ = ("id", "url", "uploader", "licence", "title", "label_all", "object_key", "found_by", "query", "fetch", "named_hosts")
+    __slots__ = ("id", "url", "uploader", "licence", "title", "label_all", "object_key", "found_by", "query", "fetch", "named_hosts", "dense", "anticipate")
     ID_FIELD_NUMBER: _ClassVar[int]
     URL_FIELD_NUMBER: _ClassVar[int]
     UPLOADER_FIELD_NUMBER: _ClassVar[int]
@@ -19,6 +19,8 @@ class Video(_message.Message):
     QUERY_FIELD_NUMBER: _ClassVar[int]
     FETCH_FIELD_NUMBER: _ClassVar[int]
     NAMED_HOSTS_FIELD_NUMBER: _ClassVar[int]
+    DENSE_FIELD_NUMBER: _ClassVar[int]
+    ANTICIPATE_FIELD_NUMBER: _ClassVar[int]
     id: str
     url: str
     uploader: str
@@ -30,7 +32,9 @@ class Video(_message.Message):
     query: str
     fetch: str
     named_hosts: _containers.RepeatedScalarFieldContainer[str]
-    def __init__(self, id: _Optional[str] = ..., url: _Optional[str] = ..., uploader: _Optional[str] = ..., licence: _Optional[str] = ..., title: _Optional[str] = ..., label_all: _Optional[bool] = ..., object_key: _Optional[str] = ..., found_by: _Optional[str] = ..., query: _Optional[str] = ..., fetch: _Optional[str] = ..., named_hosts: _Optional[_Iterable[str]] = ...) -> None: ...
+    dense: bool
+    anticipate: bool
+    def __init__(self, id: _Optional[str] = ..., url: _Optional[str] = ..., uploader: _Optional[str] = ..., licence: _Optional[str] = ..., title: _Optional[str] = ..., label_all: _Optional[bool] = ..., object_key: _Optional[str] = ..., found_by: _Optional[str] = ..., query: _Optional[str] = ..., fetch: _Optional[str] = ..., named_hosts: _Optional[_Iterable[str]] = ..., dense: _Optional[bool] = ..., anticipate: _Optional[bool] = ...) -> None: ...
 
 class Media(_message.Message):
     __slots__ = ("width", "height", "fps", "codec", "plays_in_browser")

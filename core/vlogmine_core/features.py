@@ -12,7 +12,7 @@ from numpy.typing import NDArray
 from vlogmine_core.errors import InputError
 from vlogmine_core.samples import picture_of
 from vlogmine_core.store import Store, load
-from vlogmine_core.stored_pb2 import EncodedFrame, Features, Sample
+from vlogmine_core.stored_pb2 import Bars, EncodedFrame, Features, Sample
 from vlogmine_core.video.motion import MOTION_SHAPE, Motion, motion_of
 from vlogmine_core.video.picture import Picture
 
@@ -35,13 +35,16 @@ class FrameFeatures:
     pooled: NDArray[np.float16]  # of unit length, comparable with the encoder's text embeddings
     nibbles: NDArray[np.uint8]  # the patch grid; a byte holds a channel of each half
     motion: Motion
+    bars: Bars | None = None  # unknown in the features of version 0.1
 
     @classmethod
-    def compress(cls, pooled: Floats, patches: Floats, motion: bytes = b"") -> Self:
+    def compress(
+        cls, pooled: Floats, patches: Floats, motion: bytes = b"", bars: Bars | None = None
+    ) -> Self:
         steps = np.rint(patches / PATCH_STEP).clip(-PATCH_LEVELS, PATCH_LEVELS) + PATCH_LEVELS
         high, low = np.split(steps.reshape(PATCH_SHAPE).astype(np.uint8), 2, axis=-1)
         vector = pooled.reshape(POOLED_WIDTH).astype(np.float16)
-        return cls(vector, 16 * high + low, motion_of(motion))
+        return cls(vector, 16 * high + low, motion_of(motion), bars)
 
     @classmethod
     def blank(cls) -> Self:
@@ -60,6 +63,7 @@ class FrameFeatures:
                 np.frombuffer(frame.pooled, "<f2").reshape(POOLED_WIDTH),
                 np.frombuffer(frame.patches, np.uint8).reshape(*PATCH_SHAPE[:2], PATCH_WIDTH // 2),
                 motion_of(frame.motion),
+                bars_of(frame),
             )
         except ValueError as error:
             raise InputError(f"not the features of a frame: {error}") from error
@@ -70,7 +74,13 @@ class FrameFeatures:
             pooled=self.pooled.astype("<f2").tobytes(),
             patches=self.nibbles.tobytes(),
             motion=self.motion.astype("<f2").tobytes(),
+            bars=self.bars,
         )
+
+
+def bars_of(frame: Sample | EncodedFrame) -> Bars | None:
+    """A copy, which does not keep the whole message in memory."""
+    return Bars(across=frame.bars.across, down=frame.bars.down) if frame.HasField("bars") else None
 
 
 def encoder_input(sample: Sample) -> Picture:

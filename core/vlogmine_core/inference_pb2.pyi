@@ -8,16 +8,22 @@ from typing import ClassVar as _ClassVar, Optional as _Optional, Union as _Union
 DESCRIPTOR: _descriptor.FileDescriptor
 
 class LabelImageRequest(_message.Message):
-    __slots__ = ("image",)
+    __slots__ = ("image", "anticipate")
     IMAGE_FIELD_NUMBER: _ClassVar[int]
+    ANTICIPATE_FIELD_NUMBER: _ClassVar[int]
     image: bytes
-    def __init__(self, image: _Optional[bytes] = ...) -> None: ...
+    anticipate: bool
+    def __init__(self, image: _Optional[bytes] = ..., anticipate: _Optional[bool] = ...) -> None: ...
 
 class LabelClipRequest(_message.Message):
-    __slots__ = ("chunk",)
+    __slots__ = ("chunk", "dense", "anticipate")
     CHUNK_FIELD_NUMBER: _ClassVar[int]
+    DENSE_FIELD_NUMBER: _ClassVar[int]
+    ANTICIPATE_FIELD_NUMBER: _ClassVar[int]
     chunk: bytes
-    def __init__(self, chunk: _Optional[bytes] = ...) -> None: ...
+    dense: bool
+    anticipate: bool
+    def __init__(self, chunk: _Optional[bytes] = ..., dense: _Optional[bool] = ..., anticipate: _Optional[bool] = ...) -> None: ...
 
 class ScoreThumbnailsRequest(_message.Message):
     __slots__ = ("images",)

@@ -68,6 +68,14 @@ def features(clip_id: str) -> str:
     return f"{clip(clip_id)}features"
 
 
+def dense_samples(clip_id: str) -> str:
+    return f"{clip(clip_id)}dense.samples.pb"
+
+
+def dense_features(clip_id: str) -> str:
+    return f"{clip(clip_id)}dense.features"
+
+
 def labels(clip_id: str) -> str:
     return f"{clip(clip_id)}labels.pb"
 

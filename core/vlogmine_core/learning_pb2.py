@@ -24,7 +24,7 @@ _sym_db = _symbol_database.Default()
 
 
 
-DESCRIPTOR = _descriptor_pool.Default().AddSerializedFile(b'\n\x1cvlogmine_core/learning.proto\x12\x0bvlogmine.v1\"\x80\x01\n\nAnnotation\x12\x10\n\x08start_us\x18\x01 \x01(\x03\x12\x0e\n\x06\x65nd_us\x18\x02 \x01(\x03\x12\x11\n\tannotator\x18\x03 \x01(\t\x12\x0c\n\x04task\x18\x04 \x01(\t\x12\x0e\n\x06labels\x18\x05 \x03(\t\x12\r\n\x05\x61sked\x18\x06 \x03(\t\x12\x10\n\x08\x62y_model\x18\x07 \x01(\x08\"\x99\x01\n\x0b\x41nnotations\x12\x16\n\x0e\x66ormat_version\x18\x01 \x01(\r\x12\x10\n\x08video_id\x18\x02 \x01(\t\x12\x10\n\x08uploader\x18\x03 \x01(\t\x12\x10\n\x08\x61\x64\x64\x65\x64_us\x18\x04 \x01(\x03\x12\x0e\n\x06origin\x18\x05 \x01(\t\x12,\n\x0b\x61nnotations\x18\x06 \x03(\x0b\x32\x17.vlogmine.v1.Annotation\"c\n\x0b\x43ustomClass\x12\x16\n\x0e\x66ormat_version\x18\x01 \x01(\r\x12\x0c\n\x04head\x18\x02 \x01(\t\x12\x0c\n\x04name\x18\x03 \x01(\t\x12\x0f\n\x07prompts\x18\x04 \x03(\t\x12\x0f\n\x07vectors\x18\x05 \x03(\x02\"{\n\x0cTrainingData\x12\x0e\n\x06\x64igest\x18\x01 \x01(\t\x12\r\n\x05items\x18\x02 \x01(\x05\x12\x10\n\x08\x62y_model\x18\x03 \x01(\x05\x12\x11\n\tuploaders\x18\x04 \x01(\x05\x12\x15\n\rpseudo_labels\x18\x05 \x01(\x05\x12\x10\n\x08unlearnt\x18\x06 \x03(\t\"\xcf\x02\n\x0cModelVersion\x12\x16\n\x0e\x66ormat_version\x18\x01 \x01(\r\x12\r\n\x05model\x18\x02 \x01(\t\x12\x0e\n\x06number\x18\x03 \x01(\r\x12\x0e\n\x06sha256\x18\x04 \x01(\t\x12\x15\n\rfeature_space\x18\x05 \x01(\t\x12\x17\n\x0f\x65ncoder_variant\x18\x06 \x01(\t\x12\x0f\n\x07\x63lasses\x18\x07 \x03(\t\x12\'\n\x04\x64\x61ta\x18\x08 \x01(\x0b\x32\x19.vlogmine.v1.TrainingData\x12\x37\n\x07metrics\x18\t \x03(\x0b\x32&.vlogmine.v1.ModelVersion.MetricsEntry\x12\x0f\n\x07verdict\x18\n \x01(\t\x12\x14\n\x0cpublished_us\x18\x0b \x01(\x03\x1a.\n\x0cMetricsEntry\x12\x0b\n\x03key\x18\x01 \x01(\t\x12\r\n\x05value\x18\x02 \x01(\x01:\x02\x38\x01\"8\n\tPromotion\x12\r\n\x05model\x18\x01 \x01(\t\x12\x0e\n\x06number\x18\x02 \x01(\r\x12\x0c\n\x04step\x18\x03 \x01(\r\"M\n\x07Lineage\x12\x16\n\x0e\x66ormat_version\x18\x01 \x01(\r\x12*\n\npromotions\x18\x02 \x03(\x0b\x32\x16.vlogmine.v1.Promotion\"<\n\x0eModelPublished\x12*\n\x07version\x18\x01 \x01(\x0b\x32\x19.vlogmine.v1.ModelVersion\"!\n\x10\x41nnotationsAdded\x12\r\n\x05\x63ount\x18\x01 \x01(\x03\x62\x06proto3')
+DESCRIPTOR = _descriptor_pool.Default().AddSerializedFile(b'\n\x1cvlogmine_core/learning.proto\x12\x0bvlogmine.v1\"\xa1\x01\n\nAnnotation\x12\x10\n\x08start_us\x18\x01 \x01(\x03\x12\x0e\n\x06\x65nd_us\x18\x02 \x01(\x03\x12\x11\n\tannotator\x18\x03 \x01(\t\x12\x0c\n\x04task\x18\x04 \x01(\t\x12\x0e\n\x06labels\x18\x05 \x03(\t\x12\r\n\x05\x61sked\x18\x06 \x03(\t\x12\x10\n\x08\x62y_model\x18\x07 \x01(\x08\x12\x1f\n\x05\x62oxes\x18\x08 \x03(\x0b\x32\x10.vlogmine.v1.Box\"a\n\x03\x42ox\x12\x0c\n\x04left\x18\x01 \x01(\x02\x12\x0b\n\x03top\x18\x02 \x01(\x02\x12\r\n\x05right\x18\x03 \x01(\x02\x12\x0e\n\x06\x62ottom\x18\x04 \x01(\x02\x12\x14\n\x07\x63ontact\x18\x05 \x01(\x08H\x00\x88\x01\x01\x42\n\n\x08_contact\"\x99\x01\n\x0b\x41nnotations\x12\x16\n\x0e\x66ormat_version\x18\x01 \x01(\r\x12\x10\n\x08video_id\x18\x02 \x01(\t\x12\x10\n\x08uploader\x18\x03 \x01(\t\x12\x10\n\x08\x61\x64\x64\x65\x64_us\x18\x04 \x01(\x03\x12\x0e\n\x06origin\x18\x05 \x01(\t\x12,\n\x0b\x61nnotations\x18\x06 \x03(\x0b\x32\x17.vlogmine.v1.Annotation\"c\n\x0b\x43ustomClass\x12\x16\n\x0e\x66ormat_version\x18\x01 \x01(\r\x12\x0c\n\x04head\x18\x02 \x01(\t\x12\x0c\n\x04name\x18\x03 \x01(\t\x12\x0f\n\x07prompts\x18\x04 \x03(\t\x12\x0f\n\x07vectors\x18\x05 \x03(\x02\"{\n\x0cTrainingData\x12\x0e\n\x06\x64igest\x18\x01 \x01(\t\x12\r\n\x05items\x18\x02 \x01(\x05\x12\x10\n\x08\x62y_model\x18\x03 \x01(\x05\x12\x11\n\tuploaders\x18\x04 \x01(\x05\x12\x15\n\rpseudo_labels\x18\x05 \x01(\x05\x12\x10\n\x08unlearnt\x18\x06 \x03(\t\"\xcf\x02\n\x0cModelVersion\x12\x16\n\x0e\x66ormat_version\x18\x01 \x01(\r\x12\r\n\x05model\x18\x02 \x01(\t\x12\x0e\n\x06number\x18\x03 \x01(\r\x12\x0e\n\x06sha256\x18\x04 \x01(\t\x12\x15\n\rfeature_space\x18\x05 \x01(\t\x12\x17\n\x0f\x65ncoder_variant\x18\x06 \x01(\t\x12\x0f\n\x07\x63lasses\x18\x07 \x03(\t\x12\'\n\x04\x64\x61ta\x18\x08 \x01(\x0b\x32\x19.vlogmine.v1.TrainingData\x12\x37\n\x07metrics\x18\t \x03(\x0b\x32&.vlogmine.v1.ModelVersion.MetricsEntry\x12\x0f\n\x07verdict\x18\n \x01(\t\x12\x14\n\x0cpublished_us\x18\x0b \x01(\x03\x1a.\n\x0cMetricsEntry\x12\x0b\n\x03key\x18\x01 \x01(\t\x12\r\n\x05value\x18\x02 \x01(\x01:\x02\x38\x01\"8\n\tPromotion\x12\r\n\x05model\x18\x01 \x01(\t\x12\x0e\n\x06number\x18\x02 \x01(\r\x12\x0c\n\x04step\x18\x03 \x01(\r\"M\n\x07Lineage\x12\x16\n\x0e\x66ormat_version\x18\x01 \x01(\r\x12*\n\npromotions\x18\x02 \x03(\x0b\x32\x16.vlogmine.v1.Promotion\"<\n\x0eModelPublished\x12*\n\x07version\x18\x01 \x01(\x0b\x32\x19.vlogmine.v1.ModelVersion\"!\n\x10\x41nnotationsAdded\x12\r\n\x05\x63ount\x18\x01 \x01(\x03\x62\x06proto3')
 
 _globals = globals()
 _builder.BuildMessageAndEnumDescriptors(DESCRIPTOR, _globals)
@@ -34,23 +34,25 @@ if not _descriptor._USE_C_DESCRIPTORS:
   _globals['_MODELVERSION_METRICSENTRY']._loaded_options = None
   _globals['_MODELVERSION_METRICSENTRY']._serialized_options = b'8\001'
   _globals['_ANNOTATION']._serialized_start=46
-  _globals['_ANNOTATION']._serialized_end=174
-  _globals['_ANNOTATIONS']._serialized_start=177
-  _globals['_ANNOTATIONS']._serialized_end=330
-  _globals['_CUSTOMCLASS']._serialized_start=332
-  _globals['_CUSTOMCLASS']._serialized_end=431
-  _globals['_TRAININGDATA']._serialized_start=433
-  _globals['_TRAININGDATA']._serialized_end=556
-  _globals['_MODELVERSION']._serialized_start=559
-  _globals['_MODELVERSION']._serialized_end=894
-  _globals['_MODELVERSION_METRICSENTRY']._serialized_start=848
-  _globals['_MODELVERSION_METRICSENTRY']._serialized_end=894
-  _globals['_PROMOTION']._serialized_start=896
-  _globals['_PROMOTION']._serialized_end=952
-  _globals['_LINEAGE']._serialized_start=954
-  _globals['_LINEAGE']._serialized_end=1031
-  _globals['_MODELPUBLISHED']._serialized_start=1033
-  _globals['_MODELPUBLISHED']._serialized_end=1093
-  _globals['_ANNOTATIONSADDED']._serialized_start=1095
-  _globals['_ANNOTATIONSADDED']._serialized_end=1128
+  _globals['_ANNOTATION']._serialized_end=207
+  _globals['_BOX']._serialized_start=209
+  _globals['_BOX']._serialized_end=306
+  _globals['_ANNOTATIONS']._serialized_start=309
+  _globals['_ANNOTATIONS']._serialized_end=462
+  _globals['_CUSTOMCLASS']._serialized_start=464
+  _globals['_CUSTOMCLASS']._serialized_end=563
+  _globals['_TRAININGDATA']._serialized_start=565
+  _globals['_TRAININGDATA']._serialized_end=688
+  _globals['_MODELVERSION']._serialized_start=691
+  _globals['_MODELVERSION']._serialized_end=1026
+  _globals['_MODELVERSION_METRICSENTRY']._serialized_start=980
+  _globals['_MODELVERSION_METRICSENTRY']._serialized_end=1026
+  _globals['_PROMOTION']._serialized_start=1028
+  _globals['_PROMOTION']._serialized_end=1084
+  _globals['_LINEAGE']._serialized_start=1086
+  _globals['_LINEAGE']._serialized_end=1163
+  _globals['_MODELPUBLISHED']._serialized_start=1165
+  _globals['_MODELPUBLISHED']._serialized_end=1225
+  _globals['_ANNOTATIONSADDED']._serialized_start=1227
+  _globals['_ANNOTATIONSADDED']._serialized_end=1260
 # @@protoc_insertion_point(module_scope)

@@ -7,7 +7,7 @@ from typing import ClassVar as _ClassVar, Optional as _Optional, Union as _Union
 DESCRIPTOR: _descriptor.FileDescriptor
 
 class Annotation(_message.Message):
-    __slots__ = ("start_us", "end_us", "annotator", "task", "labels", "asked", "by_model")
+    __slots__ = ("start_us", "end_us", "annotator", "task", "labels", "asked", "by_model", "boxes")
     START_US_FIELD_NUMBER: _ClassVar[int]
     END_US_FIELD_NUMBER: _ClassVar[int]
     ANNOTATOR_FIELD_NUMBER: _ClassVar[int]
@@ -15,6 +15,7 @@ class Annotation(_message.Message):
     LABELS_FIELD_NUMBER: _ClassVar[int]
     ASKED_FIELD_NUMBER: _ClassVar[int]
     BY_MODEL_FIELD_NUMBER: _ClassVar[int]
+    BOXES_FIELD_NUMBER: _ClassVar[int]
     start_us: int
     end_us: int
     annotator: str
@@ -22,7 +23,22 @@ class Annotation(_message.Message):
     labels: _containers.RepeatedScalarFieldContainer[str]
     asked: _containers.RepeatedScalarFieldContainer[str]
     by_model: bool
-    def __init__(self, start_us: _Optional[int] = ..., end_us: _Optional[int] = ..., annotator: _Optional[str] = ..., task: _Optional[str] = ..., labels: _Optional[_Iterable[str]] = ..., asked: _Optional[_Iterable[str]] = ..., by_model: _Optional[bool] = ...) -> None: ...
+    boxes: _containers.RepeatedCompositeFieldContainer[Box]
+    def __init__(self, start_us: _Optional[int] = ..., end_us: _Optional[int] = ..., annotator: _Optional[str] = ..., task: _Optional[str] = ..., labels: _Optional[_Iterable[str]] = ..., asked: _Optional[_Iterable[str]] = ..., by_model: _Optional[bool] = ..., boxes: _Optional[_Iterable[_Union[Box, _Mapping]]] = ...) -> None: ...
+
+class Box(_message.Message):
+    __slots__ = ("left", "top", "right", "bottom", "contact")
+    LEFT_FIELD_NUMBER: _ClassVar[int]
+    TOP_FIELD_NUMBER: _ClassVar[int]
+    RIGHT_FIELD_NUMBER: _ClassVar[int]
+    BOTTOM_FIELD_NUMBER: _ClassVar[int]
+    CONTACT_FIELD_NUMBER: _ClassVar[int]
+    left: float
+    top: float
+    right: float
+    bottom: float
+    contact: bool
+    def __init__(self, left: _Optional[float] = ..., top: _Optional[float] = ..., right: _Optional[float] = ..., bottom: _Optional[float] = ..., contact: _Optional[bool] = ...) -> None: ...
 
 class Annotations(_message.Message):
     __slots__ = ("format_version", "video_id", "uploader", "added_us", "origin", "annotations")

@@ -30,18 +30,23 @@ def save_source(source: Source, store: Store) -> None:
     save(store, keys.source(source.video.url), source)
 
 
+def wishes(video: Video) -> Video:
+    """What was asked for beyond the usual labels. Merging it into a video adds to that one's."""
+    return Video(label_all=video.label_all, dense=video.dense, anticipate=video.anticipate)
+
+
 def resume(video: Video, store: Store, recipe: str) -> VideoFetched | ClipsFiltered | ClipsLabelled:
     """The event from which a video goes on. A finished one gives ClipsLabelled."""
     done = manifest_of(video.id, store) if video.id else None
     if done is None:
         return VideoFetched(video=video)
     # It keeps the uploader of its first copy, and with it the split.
-    known = done.video
-    lacks_labels = video.label_all and not known.label_all
+    known, granted = done.video, wishes(done.video)
     known.url, known.object_key = video.url, video.object_key
-    known.label_all |= video.label_all
+    known.MergeFrom(wishes(video))
     if done.recipe != recipe:
         return VideoFetched(video=known)
+    lacks_labels = wishes(known) != granted
     return (ClipsFiltered if lacks_labels else ClipsLabelled)(video=known, footage=done.footage)
 
 

@@ -6,7 +6,7 @@ from typing import Any
 from vlogmine_core import vocabulary
 from vlogmine_core.events_pb2 import Clip, Segment, Segmentation, Transition
 from vlogmine_core.identity import split_of, uploader_of
-from vlogmine_core.stored_pb2 import Contact, Hand, Labels, Manifest, Track, VerbSpan
+from vlogmine_core.stored_pb2 import Contact, Future, Hand, Labels, Manifest, Track, VerbSpan
 from vlogmine_core.times import to_seconds
 
 Record = dict[str, Any]
@@ -73,6 +73,7 @@ def label_fields(labels: Labels) -> Record:
                 "state": sample.state,
                 "confidence": round(sample.confidence, DIGITS),
                 "hands": [{**_hand(hand), "track": hand.track} for hand in sample.hands],
+                **({"future": _future(sample.future)} if sample.HasField("future") else {}),
             }
             for sample in labels.hand_states
         ],
@@ -95,6 +96,28 @@ def _hand(hand: Hand) -> Record:
         "score": round(hand.score, DIGITS),
         "contact": hand.contact >= TOUCHING,
         "contact_score": round(hand.contact, DIGITS),
+    }
+
+
+def _future(future: Future) -> Record:
+    across, down = round(future.bars.across, DIGITS), round(future.bars.down, DIGITS)
+    side = vocabulary.MAP_SIDE
+    return {
+        "states": [
+            {"frames": at.frames, "state": at.state, "confidence": round(at.confidence, DIGITS)}
+            for at in future.states
+        ],
+        "hands": [
+            {
+                "frames": at.frames,
+                "box": [across, down, round(1 - across, DIGITS), round(1 - down, DIGITS)],
+                "map": [
+                    [round(cell / 255, 2) for cell in at.cells[start : start + side]]
+                    for start in range(0, len(at.cells), side)
+                ],
+            }
+            for at in future.hands
+        ],
     }
 
 

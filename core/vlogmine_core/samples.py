@@ -9,6 +9,7 @@ import numpy as np
 from av import VideoFrame
 
 from vlogmine_core.errors import InputError
+from vlogmine_core.events_pb2 import Media
 from vlogmine_core.settings import Limits
 from vlogmine_core.stored_pb2 import Bars, Sample
 from vlogmine_core.suffixes import IMAGE_SUFFIXES
@@ -80,6 +81,15 @@ def sample_frame(
     if neighbour and abs(gap_us := neighbour.time_us - time_us) <= MAX_GAP_US:
         other = video.picture(neighbour.frame, UNCROPPED_LONG_SIDE)
         sample.motion = measure_motion(picture[inside], other[inside], gap_us)
+    return sample
+
+
+def with_known_bars(sample: Sample, media: Media) -> Sample:
+    """Version 0.1 did not note the bars that it cropped, but the shape that is left tells."""
+    if not sample.HasField("bars"):
+        height, width = picture_of(sample).shape[:2]
+        wider = width * media.height / (height * media.width)
+        sample.bars.across, sample.bars.down = (max(0, 1 - r) / 2 for r in (wider, 1 / wider))
     return sample
 
 

@@ -62,6 +62,8 @@ class ClassifierSettings(Section):
     min_interaction: float = Field(
         0.5, ge=0, le=1, description="Clips with a lower interaction score are dropped."
     )
+    dense: bool = Field(False, description="Follow the hands of kept clips five times a second.")
+    anticipate: bool = Field(False, description="Forecast what the hands do next.")
     cache_dir: Path = Field(
         default_factory=lambda: user_cache_path("vlogmine"),
         description="Where the encoder is built on first use.",

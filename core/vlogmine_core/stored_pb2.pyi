@@ -126,17 +126,47 @@ class Hand(_message.Message):
     track: int
     def __init__(self, left: _Optional[float] = ..., top: _Optional[float] = ..., right: _Optional[float] = ..., bottom: _Optional[float] = ..., score: _Optional[float] = ..., contact: _Optional[float] = ..., track: _Optional[int] = ...) -> None: ...
 
+class FutureState(_message.Message):
+    __slots__ = ("frames", "state", "confidence")
+    FRAMES_FIELD_NUMBER: _ClassVar[int]
+    STATE_FIELD_NUMBER: _ClassVar[int]
+    CONFIDENCE_FIELD_NUMBER: _ClassVar[int]
+    frames: int
+    state: str
+    confidence: float
+    def __init__(self, frames: _Optional[int] = ..., state: _Optional[str] = ..., confidence: _Optional[float] = ...) -> None: ...
+
+class FutureHands(_message.Message):
+    __slots__ = ("frames", "cells")
+    FRAMES_FIELD_NUMBER: _ClassVar[int]
+    CELLS_FIELD_NUMBER: _ClassVar[int]
+    frames: int
+    cells: bytes
+    def __init__(self, frames: _Optional[int] = ..., cells: _Optional[bytes] = ...) -> None: ...
+
+class Future(_message.Message):
+    __slots__ = ("states", "hands", "bars")
+    STATES_FIELD_NUMBER: _ClassVar[int]
+    HANDS_FIELD_NUMBER: _ClassVar[int]
+    BARS_FIELD_NUMBER: _ClassVar[int]
+    states: _containers.RepeatedCompositeFieldContainer[FutureState]
+    hands: _containers.RepeatedCompositeFieldContainer[FutureHands]
+    bars: Bars
+    def __init__(self, states: _Optional[_Iterable[_Union[FutureState, _Mapping]]] = ..., hands: _Optional[_Iterable[_Union[FutureHands, _Mapping]]] = ..., bars: _Optional[_Union[Bars, _Mapping]] = ...) -> None: ...
+
 class HandState(_message.Message):
-    __slots__ = ("time_us", "state", "confidence", "hands")
+    __slots__ = ("time_us", "state", "confidence", "hands", "future")
     TIME_US_FIELD_NUMBER: _ClassVar[int]
     STATE_FIELD_NUMBER: _ClassVar[int]
     CONFIDENCE_FIELD_NUMBER: _ClassVar[int]
     HANDS_FIELD_NUMBER: _ClassVar[int]
+    FUTURE_FIELD_NUMBER: _ClassVar[int]
     time_us: int
     state: str
     confidence: float
     hands: _containers.RepeatedCompositeFieldContainer[Hand]
-    def __init__(self, time_us: _Optional[int] = ..., state: _Optional[str] = ..., confidence: _Optional[float] = ..., hands: _Optional[_Iterable[_Union[Hand, _Mapping]]] = ...) -> None: ...
+    future: Future
+    def __init__(self, time_us: _Optional[int] = ..., state: _Optional[str] = ..., confidence: _Optional[float] = ..., hands: _Optional[_Iterable[_Union[Hand, _Mapping]]] = ..., future: _Optional[_Union[Future, _Mapping]] = ...) -> None: ...
 
 class HandFigures(_message.Message):
     __slots__ = ("visible_share", "size", "cut_share")

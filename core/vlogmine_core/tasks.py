@@ -13,7 +13,8 @@ from vlogmine_core.store import Store, load
 class Task:
     classes: tuple[str, ...]
     # one: exactly one class is true. any: each is true or false. shares: each has a probability.
-    answer: Literal["one", "any", "shares"]
+    # boxes: the classes are the columns of vlogmine_core.boxes.
+    answer: Literal["one", "any", "shares", "boxes"]
     extensible: bool = False  # users may add classes
 
 
@@ -29,7 +30,14 @@ TASKS: Mapping[str, Task] = {
     "view": Task(vocabulary.VIEWS, "one"),
     "distance": Task(vocabulary.DISTANCES, "one"),
     "body_parts": Task(vocabulary.BODY_PARTS, "any"),
+    "hands": Task(vocabulary.HAND_BOXES, "boxes"),
 }
+# Nobody is asked about these. They learn from what came next in mined clips.
+FORECASTS: Mapping[str, tuple[str, ...]] = {
+    "future_states": vocabulary.FUTURE_STATES,
+    "future_hands": vocabulary.FUTURE_HANDS,
+}
+HEADS = {name: task.classes for name, task in TASKS.items()} | dict(FORECASTS)
 
 
 def custom_classes(store: Store) -> list[CustomClass]:

@@ -29,3 +29,14 @@ VERBS = (
 VIEWS = ("first_person", "third_person")
 DISTANCES = ("intimate", "personal", "social", "public")
 BODY_PARTS = ("head", "torso", "hands", "feet")
+
+HAND_SLOTS = 8  # the most hands in a frame, likeliest first
+BOX_FIELDS = ("left", "top", "right", "bottom", "score", "contact")
+HAND_BOXES = tuple(f"{slot + 1}.{field}" for slot in range(HAND_SLOTS) for field in BOX_FIELDS)
+
+# Frames ahead, at 30 a second.
+STATE_OFFSETS = (6, 12, 30, 60)
+MAP_OFFSETS = (2, 4, 8, 12, 16, 24, 32)
+MAP_SIDE = 14
+FUTURE_STATES = tuple(f"{frames}.{state}" for frames in STATE_OFFSETS for state in HAND_STATES)
+FUTURE_HANDS = tuple(f"{frames}.{cell}" for frames in MAP_OFFSETS for cell in range(MAP_SIDE**2))

@@ -6,6 +6,7 @@ from vlogmine_core import keys, vocabulary
 from vlogmine_core.events_pb2 import ClipsSegmented, Segment, Video
 from vlogmine_core.features import load_features
 from vlogmine_core.identity import clip_id
+from vlogmine_core.sampling import Sampled
 from vlogmine_core.settings import ClassifierSettings, Settings
 from vlogmine_core.store import FolderStore, load, save
 from vlogmine_core.stored_pb2 import Labels, Samples
@@ -121,7 +122,7 @@ def test_features_are_small_and_belong_to_their_variant(plain):
 
 
 def test_one_image_is_a_clip(footage, cpu_models):
-    labels = label_samples(footage["talking"][:1], cpu_models)
+    labels = label_samples(Sampled(footage["talking"][:1]), cpu_models)
     assert labels.interaction < 0.5
     assert labels.view == "third_person"
     assert len(labels.hand_states) == 1

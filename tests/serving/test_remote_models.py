@@ -10,6 +10,7 @@ from vlogmine_classifier.serving.server import serve
 from vlogmine_core import client
 from vlogmine_core.client import RemoteModels
 from vlogmine_core.errors import OutageError
+from vlogmine_core.sampling import Sampled
 from vlogmine_core.settings import GrpcSettings, Settings
 
 
@@ -35,7 +36,8 @@ def test_results_are_those_of_the_models_in_process(serving, local_models, sampl
         assert models.classes == local_models.classes
         for head in models.classes:
             assert np.array_equal(models.predict(head, frames), local_models.predict(head, frames))
-        assert label_samples(samples[:3], models) == label_samples(samples[:3], local_models)
+        sampled = Sampled(samples[:3])
+        assert label_samples(sampled, models) == label_samples(sampled, local_models)
         assert models.encode([]) == []
         assert models.predict("view", []).shape == (0, 2)
 

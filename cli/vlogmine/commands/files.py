@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 from itertools import chain
+from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
 import typer
@@ -9,7 +10,9 @@ import typer
 from vlogmine import DEFAULT_WORKSPACE
 from vlogmine.commands.options import (
     SOME_INPUT_FAILED,
+    Anticipate,
     AsJson,
+    Dense,
     Device,
     MaxClip,
     WorkerCount,
@@ -53,6 +56,11 @@ def label(
         list[str], typer.Argument(metavar="FILE...", help="Images, videos and folders.")
     ],
     workspace: WorkspaceDir = DEFAULT_WORKSPACE,
+    dense: Dense = False,
+    anticipate: Anticipate = False,
+    draw: Annotated[
+        Path | None, typer.Option(metavar="DIR", file_okay=False, help="For pictures of the hands.")
+    ] = None,
     device: Device = None,
     workers: WorkerCount = None,
     as_json: AsJson = False,
@@ -68,11 +76,13 @@ def label(
 
     folder = Workspace(workspace)
     listing = find_files(files, VIDEO_SUFFIXES | IMAGE_SUFFIXES)
+    chosen = flags(workers, device)
+    chosen["classifier"] |= {"dense": dense or None, "anticipate": anticipate or None}
     with (
-        reached(folder, settings_of(folder, flags(workers, device))) as (settings, store),
+        reached(folder, settings_of(folder, chosen)) as (settings, store),
         Workers(share_cores(settings, len(listing.files))[0]) as pool,
     ):
-        outcomes = label_files(listing.files, settings, store, pool, note)
+        outcomes = label_files(listing.files, settings, store, pool, note, draw)
         _print_each(listing, outcomes, print_json if as_json else show_labels)
 
 

@@ -10,7 +10,9 @@ import typer
 from vlogmine import DEFAULT_WORKSPACE
 from vlogmine.commands.options import (
     SOME_INPUT_FAILED,
+    Anticipate,
     AsJson,
+    Dense,
     Device,
     MaxClip,
     WorkerCount,
@@ -36,6 +38,8 @@ def mine(
     inputs: Inputs,
     workspace: WorkspaceDir = DEFAULT_WORKSPACE,
     label_all: LabelAll = False,
+    dense: Dense = False,
+    anticipate: Anticipate = False,
     uploader: Uploader = None,
     licence: Licence = None,
     max_clip_seconds: MaxClip = None,
@@ -53,6 +57,7 @@ def mine(
     from vlogmine_core.events_pb2 import Video
 
     asked = Video(uploader=uploader, licence=licence, label_all=label_all, found_by="mine")
+    asked.dense, asked.anticipate = dense, anticipate
     found = find_videos(inputs, asked)
     chosen = flags(workers, device, max_clip_seconds, min_interaction)
     carry_out(lambda *setting: take_inputs(Miner(*setting), *found), workspace, chosen, as_json)
@@ -63,6 +68,8 @@ def submit(
     workspace: WorkspaceDir = DEFAULT_WORKSPACE,
     wait: Wait = False,
     label_all: LabelAll = False,
+    dense: Dense = False,
+    anticipate: Anticipate = False,
     uploader: Uploader = None,
     licence: Licence = None,
     as_json: AsJson = False,
@@ -76,6 +83,7 @@ def submit(
     from vlogmine_core.workspace import Workspace
 
     asked = Video(uploader=uploader, licence=licence, label_all=label_all, found_by="submit")
+    asked.dense, asked.anticipate = dense, anticipate
     found = find_videos(inputs, asked)
     require_kafka(Workspace(workspace))
     carry_out(

@@ -27,6 +27,8 @@ Device = Annotated[
     Literal["auto", "cpu", "cuda"] | None, typer.Option(help="Where the models run.")
 ]
 WorkerCount = Annotated[int | None, typer.Option("--workers", help="Files in progress at once.")]
+Dense = Annotated[bool, typer.Option("--dense", help="Also follow hands and time their contact.")]
+Anticipate = Annotated[bool, typer.Option("--anticipate", help="Also forecast what hands do.")]
 MaxClip = Annotated[float | None, typer.Option(help="Split longer shots (default 60).")]
 
 

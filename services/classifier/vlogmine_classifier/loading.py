@@ -16,7 +16,7 @@ from vlogmine_core.features import Floats, FrameFeatures, head_inputs
 from vlogmine_core.registry import ENCODER
 from vlogmine_core.settings import ClassifierSettings
 from vlogmine_core.stored_pb2 import Sample
-from vlogmine_core.tasks import TASKS
+from vlogmine_core.tasks import HEADS
 
 FORMS: dict[Device, Form] = {"cpu": "int8", "cuda": "fp32"}
 
@@ -98,10 +98,8 @@ class LocalModels:
 @cache
 def shipped_heads() -> dict[str, LoadedHead]:
     return {
-        name: LoadedHead.open(
-            f"shipped-{shipped.version_of(path)}", task.classes, path.read_bytes()
-        )
-        for name, task in TASKS.items()
+        name: LoadedHead.open(f"shipped-{shipped.version_of(path)}", classes, path.read_bytes())
+        for name, classes in HEADS.items()
         if (path := shipped.head_file(name)).exists()
     }
 

@@ -10,6 +10,7 @@ from vlogmine_core.ledger import (
     require_unchanged,
     save_source,
     source_at,
+    wishes,
 )
 from vlogmine_core.settings import Settings
 from vlogmine_core.store import Store
@@ -29,7 +30,9 @@ def is_done(wanted: Video, store: Store, settings: Settings) -> bool:
     known = known_source(wanted.url, store)
     if known is None or known.failure or known.pending:
         return False
-    return is_finished(Video(id=known.video.id, label_all=wanted.label_all), store, settings.recipe)
+    asked = wishes(wanted)
+    asked.id = known.video.id
+    return is_finished(asked, store, settings.recipe)
 
 
 def admit(wanted: Video, store: Store) -> Source:
@@ -57,17 +60,18 @@ def fill_in(video: Video, revealed: Video) -> None:
 
 def wanted_again(video: Video) -> Video:
     """What the user had asked for, without what the last attempt added."""
-    return Video(
+    wanted = Video(
         url=video.url,
         uploader=video.uploader if video.uploader != video.id else None,
         licence=video.licence or None,
-        label_all=video.label_all,
         found_by=video.found_by,
         query=video.query,
         title=video.title or None,
         fetch=video.fetch,
         named_hosts=video.named_hosts,
     )
+    wanted.MergeFrom(wishes(video))
+    return wanted
 
 
 def first_event(video: Video, store: Store, settings: Settings) -> VideoScored | VideoFetched:

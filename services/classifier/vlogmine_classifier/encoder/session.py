@@ -8,7 +8,7 @@ import numpy as np
 
 from vlogmine_classifier.devices import Device, open_session
 from vlogmine_core.errors import SetupError
-from vlogmine_core.features import IMAGE_SIDE, FrameFeatures, encoder_input
+from vlogmine_core.features import IMAGE_SIDE, FrameFeatures, bars_of, encoder_input
 from vlogmine_core.stored_pb2 import Sample
 
 BATCH = 16  # of the form that takes batches
@@ -38,4 +38,5 @@ class Encoder:
         pictures = np.zeros((self._batch, IMAGE_SIDE, IMAGE_SIDE, 3), np.uint8)
         pictures[: len(samples)] = [encoder_input(sample) for sample in samples]
         pooled, patches = self._session.run(["pooled", "patches"], {"picture": pictures})
-        return list(map(FrameFeatures.compress, pooled, patches, (s.motion for s in samples)))
+        motions = (sample.motion for sample in samples)
+        return list(map(FrameFeatures.compress, pooled, patches, motions, map(bars_of, samples)))

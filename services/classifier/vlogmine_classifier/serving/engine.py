@@ -18,7 +18,9 @@ from vlogmine_classifier.serving.uploads import Uploads
 from vlogmine_core.cores import cores
 from vlogmine_core.errors import InputError
 from vlogmine_core.features import Floats, FrameFeatures
+from vlogmine_core.inference_pb2 import LabelClipRequest
 from vlogmine_core.models import Models
+from vlogmine_core.sampling import Sampled
 from vlogmine_core.settings import Settings
 from vlogmine_core.stored_pb2 import Sample
 from vlogmine_core.wire import MAX_ITEMS, TEXT_ENCODER
@@ -124,8 +126,9 @@ class Caller:
         named = [(f"image {index}", content) for index, content in enumerate(images)]
         return self.engine.decoder.run(named, self.wanted)
 
-    def sample_clip(self, chunks: Iterable[bytes]) -> list[Sample]:
-        return self.engine.uploads.sample(chunks, self.wanted)
+    def sample_clip(self, requests: Iterable[LabelClipRequest]) -> tuple[Sampled, bool]:
+        """With whether it asks for anticipation."""
+        return self.engine.uploads.sample(requests, self.wanted)
 
     def embed_images(self, images: Sequence[bytes]) -> Floats:
         frames = self.encode(self.sample_images(images))

@@ -7,12 +7,16 @@ import numpy as np
 
 from vlogmine_classifier import thumbnails
 from vlogmine_classifier.serving.engine import Caller
+from vlogmine_core.boxes import by_slot, with_bars
 from vlogmine_core.errors import InputError
 from vlogmine_core.features import POOLED_WIDTH, Floats
 from vlogmine_core.models import GIVEN_HANDLING
+from vlogmine_core.stored_pb2 import Bars
+from vlogmine_core.tasks import FORECASTS
 from vlogmine_core.wire import TEXT_ENCODER
 
 Outputs = Mapping[str, Floats]
+APART = ("thumbnails", *FORECASTS)  # the heads that `labels` leaves out
 
 
 @dataclass(frozen=True)
@@ -27,9 +31,11 @@ class TensorModel:
 def _label(caller: Caller, images: Sequence[bytes]) -> Outputs:
     """The `label` command's figures. Where it names one class, these are the head's own."""
     frames = caller.encode(caller.sample_images(images))
-    outputs = {
-        head: caller.predict(head, frames) for head in caller.classes if head != "thumbnails"
-    }
+    outputs = {head: caller.predict(head, frames) for head in caller.classes if head not in APART}
+    hands = zip(by_slot(outputs["hands"]), frames, strict=True)
+    outputs["hands"] = np.array(
+        [with_bars(boxes, frame.bars or Bars()).ravel() for boxes, frame in hands], np.float32
+    )
     return outputs | {head: outputs[head] * outputs["interaction"] for head in GIVEN_HANDLING}
 
 
@@ -52,7 +58,7 @@ def _embed_texts(caller: Caller, texts: Sequence[bytes]) -> Outputs:
 
 def tensor_models(classes: Mapping[str, Sequence[str]]) -> dict[str, TensorModel]:
     """For the heads that are served now."""
-    heads = {head: names for head, names in classes.items() if head != "thumbnails"}
+    heads = {head: names for head, names in classes.items() if head not in APART}
     shapes = {head: (-1, len(names)) for head, names in heads.items()}
     embedding = {"embedding": (-1, POOLED_WIDTH)}
     return {

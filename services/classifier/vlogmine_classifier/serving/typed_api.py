@@ -13,6 +13,7 @@ from vlogmine_core import inference_pb2 as api
 from vlogmine_core.errors import InputError
 from vlogmine_core.features import Floats, FrameFeatures
 from vlogmine_core.inference_pb2_grpc import InferenceServicer
+from vlogmine_core.sampling import Sampled
 from vlogmine_core.stored_pb2 import EncodedFrame, Labels
 from vlogmine_core.video.motion import motion_of
 from vlogmine_core.wire import TEXT_ENCODER
@@ -24,14 +25,15 @@ class TypedApi(InferenceServicer):
 
     def LabelImage(self, request: api.LabelImageRequest, context: ServicerContext) -> Labels:
         with self._engine.admit(context) as caller:
-            return label_samples(caller.sample_images([request.image]), caller)
+            sampled = Sampled(caller.sample_images([request.image]))
+            return label_samples(sampled, caller, request.anticipate)
 
     def LabelClip(
         self, request_iterator: Iterator[api.LabelClipRequest], context: ServicerContext
     ) -> Labels:
         with self._engine.admit(context) as caller:
-            samples = caller.sample_clip(request.chunk for request in request_iterator)
-            return label_samples(samples, caller)
+            sampled, anticipate = caller.sample_clip(request_iterator)
+            return label_samples(sampled, caller, anticipate)
 
     def ScoreThumbnails(
         self, request: api.ScoreThumbnailsRequest, context: ServicerContext

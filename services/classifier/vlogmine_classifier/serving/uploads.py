@@ -15,9 +15,9 @@ from typing import IO
 from vlogmine_classifier.serving.batcher import Wanted
 from vlogmine_classifier.serving.faults import AbandonedError, OverloadError
 from vlogmine_core.errors import InputError, OutageError
-from vlogmine_core.samples import sample_file
+from vlogmine_core.inference_pb2 import LabelClipRequest
+from vlogmine_core.sampling import Sampled, sample_clip
 from vlogmine_core.settings import Limits, Settings
-from vlogmine_core.stored_pb2 import Sample
 from vlogmine_core.times import SECOND
 from vlogmine_core.workers import Report, Workers
 
@@ -40,20 +40,20 @@ class Uploads:
         for decoder in self._decoders:
             decoder.close()
 
-    def sample(self, chunks: Iterable[bytes], wanted: Wanted) -> list[Sample]:
+    def sample(self, requests: Iterable[LabelClipRequest], wanted: Wanted) -> tuple[Sampled, bool]:
         def check_wanted(*_: object) -> None:
             if not wanted():
                 raise AbandonedError  # which kills the decoder on its way out
 
         with self._place() as decoder, _scratch_file() as (file, path):
-            self._receive(chunks, file)
+            asked = self._receive(requests, file)
             check_wanted()
-            job = partial(_sample_clip, self._settings.limits, self._settings.grpc.max_clip_seconds)
-            stall_seconds = self._settings.limits.stall_seconds
-            [(_, outcome)] = decoder.run(job, [path], stall_seconds, check_wanted)
+            limits, max_seconds = self._settings.limits, self._settings.grpc.max_clip_seconds
+            job = partial(_sample_clip, limits, max_seconds, asked.dense)
+            [(_, outcome)] = decoder.run(job, [path], limits.stall_seconds, check_wanted)
         if isinstance(outcome, InputError):
             raise outcome
-        return outcome
+        return outcome, asked.anticipate
 
     @contextmanager
     def _place(self) -> Iterator[Workers]:
@@ -68,17 +68,17 @@ class Uploads:
         finally:
             self._free.put(decoder)
 
-    def _receive(self, chunks: Iterable[bytes], file: IO[bytes]) -> None:
+    def _receive(self, requests: Iterable[LabelClipRequest], file: IO[bytes]) -> LabelClipRequest:
         """In another thread, since gRPC's reads have no time limit. They end with the call."""
         limits = self._settings.grpc
-        copying = self._receivers.submit(_copy, chunks, file, limits.max_upload_megabytes)
+        copying = self._receivers.submit(_copy, requests, file, limits.max_upload_megabytes)
         if not wait([copying], limits.max_upload_seconds).done:
             raise AbandonedError(
                 f"the clip did not arrive within {limits.max_upload_seconds:g} s "
                 "(grpc.max_upload_seconds)"
             )
         try:
-            copying.result()
+            return copying.result()
         except OSError as error:
             raise OutageError(f"the server cannot store the clip: {error.strerror}") from error
 
@@ -93,17 +93,25 @@ def _scratch_file() -> Iterator[tuple[IO[bytes], Path]]:
             yield file, Path(file.name)
 
 
-def _copy(chunks: Iterable[bytes], file: IO[bytes], max_megabytes: float) -> None:
-    for chunk in chunks:
-        if file.tell() + len(chunk) > max_megabytes * 1e6:
+def _copy(
+    requests: Iterable[LabelClipRequest], file: IO[bytes], max_megabytes: float
+) -> LabelClipRequest:
+    """Returns the first message, which says what is asked for."""
+    first = None
+    for request in requests:
+        first = first or request
+        if file.tell() + len(chunk := request.chunk) > max_megabytes * 1e6:
             raise InputError(
                 f"larger than the limit of {max_megabytes:g} MB (grpc.max_upload_megabytes)"
             )
         file.write(chunk)
     file.flush()
+    return first or LabelClipRequest()
 
 
-def _sample_clip(limits: Limits, max_seconds: float, path: Path, report: Report) -> list[Sample]:
+def _sample_clip(
+    limits: Limits, max_seconds: float, dense: bool, path: Path, report: Report
+) -> Sampled:
     """Runs in the decoding process."""
     if sys.platform == "linux":
         _, ceiling = resource.getrlimit(resource.RLIMIT_DATA)
@@ -115,4 +123,4 @@ def _sample_clip(limits: Limits, max_seconds: float, path: Path, report: Report)
             raise InputError(f"longer than the limit of {max_seconds:g} s (grpc.max_clip_seconds)")
         report(time_us / SECOND / max_seconds)
 
-    return list(sample_file(path, limits, check_length))
+    return sample_clip(path, limits, dense, check_length)

@@ -27,7 +27,9 @@ def altered(example: Example) -> Example:
         rows, columns = picture.shape[:2]
         corner, sides = np.array([left, top] * 2), np.array([columns, rows] * 2)
         hands = hands and tuple(
-            Hand.within((corner + np.multiply(hand.box, [width, height] * 2)) / sides, hand.touching)
+            Hand.within(
+                (corner + np.multiply(hand.box, [width, height] * 2)) / sides, hand.touching
+            )
             for hand in hands
         )
         picture = _degrade(picture, chance)

@@ -7,7 +7,7 @@ from pathlib import Path
 
 import numpy as np
 
-from vlogmine_core.features import Floats, FrameFeatures, load_features
+from vlogmine_core.features import Floats, FrameFeatures, bars_of, load_features
 from vlogmine_core.identity import video_id
 from vlogmine_core.samples import sample_file
 from vlogmine_core.settings import Limits
@@ -54,4 +54,5 @@ class CachedEncoder:
         if not features.frames:
             features.frames.append(self._encode([sample])[0].pack())
             save(self._store, key, features)
-        return replace(FrameFeatures.unpack(features.frames[0]), motion=motion_of(sample.motion))
+        frame = FrameFeatures.unpack(features.frames[0])
+        return replace(frame, motion=motion_of(sample.motion), bars=bars_of(sample))

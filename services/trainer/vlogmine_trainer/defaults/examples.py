@@ -59,7 +59,7 @@ def read_records(path: Path) -> list[Record]:
 
 
 def vlog_examples(folder: Path, sampler: Sampler) -> Iterator[Example]:
-    places = {(r["file"], int(r["sample"])): r["hands"] for r in _rows(DATA / "vlog_hands.csv")}
+    places = {(r["file"], int(r["sample"])): r["hands"] for r in read_rows(DATA / "vlog_hands.csv")}
     for video in read_records(folder / "labels.jsonl"):
         for index, sample in enumerate(sampler(folder / video["file"])):
             seconds = to_seconds(sample.time_us)
@@ -103,7 +103,7 @@ def hand_examples(folder: Path, sampler: Sampler, stride: int = HANDS_STRIDE) ->
 
 def listed_files() -> list[tuple[Path, dict[str, str]]]:
     """Each listed frame's row, with its file's place in a folder of checkouts."""
-    rows = (row for path in sorted(DATA.glob("frames/*.csv")) for row in _rows(path))
+    rows = (row for path in sorted(DATA.glob("frames/*.csv")) for row in read_rows(path))
     return [(Path(row["repo"].replace("/", "+"), row["path"]), row) for row in rows]
 
 
@@ -117,7 +117,7 @@ def listed_examples(folder: Path, sampler: Sampler) -> Iterator[Example]:
             yield Example(sample, "listed", row["group"], str(path), answers, _hands(row["hands"]))
 
 
-def _rows(path: Path) -> Iterator[dict[str, str]]:
+def read_rows(path: Path) -> Iterator[dict[str, str]]:
     with path.open(encoding="utf-8") as file:
         yield from csv.DictReader(file)
 

@@ -3,6 +3,7 @@
 from vlogmine_trainer.heads.body_parts import BodyParts
 from vlogmine_trainer.heads.distance import Distance
 from vlogmine_trainer.heads.hand_states import HandStates
+from vlogmine_trainer.heads.hands import Hands
 from vlogmine_trainer.heads.head import Head
 from vlogmine_trainer.heads.interaction import Interaction
 from vlogmine_trainer.heads.objects import Objects
@@ -23,5 +24,6 @@ _ALL: tuple[type[Head], ...] = (
     View,
     Distance,
     BodyParts,
+    Hands,
 )
 KINDS = {kind.name: kind for kind in _ALL}

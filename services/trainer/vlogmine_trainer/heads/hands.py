@@ -4,8 +4,10 @@ import torch
 from torch import Tensor, nn
 from torch.nn import functional
 
-from vlogmine_core.boxes import BOX, CONTACT, FIELDS, SCORE, SLOTS
+from vlogmine_core.boxes import BOX, CONTACT, SCORE
 from vlogmine_core.features import GRID_SIDE, PATCH_WIDTH
+from vlogmine_core.vocabulary import BOX_FIELDS as FIELDS
+from vlogmine_core.vocabulary import HAND_SLOTS as SLOTS
 from vlogmine_trainer.heads.head import Head
 from vlogmine_trainer.prompts import Prompts
 from vlogmine_trainer.table import Frames
@@ -77,7 +79,9 @@ class Hands(Head):
             votes = (scores.square() * (overlap > SAME_BOX))[..., None] + 1e-20
             mean = (votes * guesses).sum(dim=1) / votes.sum(dim=1)
             found += [mean[:, BOX], score, mean[:, CONTACT, None]]
-            scores = scores * ((overlap < SAME_HAND) & (shared < INSIDE * torch.minimum(own, other)))
+            scores = scores * (
+                (overlap < SAME_HAND) & (shared < INSIDE * torch.minimum(own, other))
+            )
         return torch.cat(found, dim=1).clamp(0, 1)
 
     def loss(self, frames: Frames, targets: Tensor, hands: Tensor | None = None) -> Tensor:

@@ -1,0 +1,28 @@
+"""What is taken from a file that is labelled as one clip."""
+
+import sys
+from collections.abc import Callable, Sequence
+from pathlib import Path
+from typing import NamedTuple
+
+from vlogmine_core.dense import dense_samples
+from vlogmine_core.samples import sample_file
+from vlogmine_core.settings import Limits
+from vlogmine_core.stored_pb2 import Sample
+from vlogmine_core.suffixes import IMAGE_SUFFIXES
+from vlogmine_core.video.reader import VideoReader
+
+
+class Sampled(NamedTuple):
+    usual: Sequence[Sample]
+    dense: Sequence[Sample] = ()
+
+
+def sample_clip(
+    path: Path, limits: Limits, dense: bool, on_progress: Callable[[int], None]
+) -> Sampled:
+    usual = list(sample_file(path, limits, on_progress))
+    if not dense or path.suffix.lower() in IMAGE_SUFFIXES:
+        return Sampled(usual)
+    with VideoReader(path, limits) as video:
+        return Sampled(usual, *dense_samples(video, [(0, sys.maxsize)], on_progress))
