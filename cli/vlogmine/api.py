@@ -73,8 +73,14 @@ def clips(workspace: PathLike = DEFAULT_WORKSPACE, **filters: Any) -> Iterator[R
     They are read as they are asked for. Other keywords are settings.
     """
     selection, settings = _parted(filters)
-    with index_of(Workspace(Path(workspace)), settings) as index:
-        yield from Catalog(index).records(selection)
+
+    def read() -> Iterator[Record]:
+        with index_of(folder, settings) as index:
+            yield from Catalog(index).records(selection)
+
+    folder = Workspace(Path(workspace))
+    folder.require()
+    return read()
 
 
 def search(

@@ -40,8 +40,10 @@ __all__ = ["Index", "clips", "objects", "sources", "videos"]
 
 WRITER_LOCK = 0x766C6F67
 BATCH = 100  # objects in one transaction
-# The marks. The first two get a new value whenever any row changes, or the set of vectors does.
-REVISION, VECTORS, FOLDERS = "revision", "vectors", "folders"
+REVISION = "revision"  # a mark that changes whenever a row does
+VECTORS = "vectors"  # one that changes when the clips' vector ids do
+FOLDERS = "folders"  # the store's stamp when the index was last found to match it
+STAMPS = sql.select(objects.c.key, objects.c.stamp)
 Item = TypeVar("Item")
 
 
@@ -113,6 +115,7 @@ class Index:
             held = sql.select(sources.c.video_id).where(sources.c.key.in_(object_keys))
             touched = {*db.scalars(held), *(row["video_id"] for row in rows.sources)}
             touched |= {row["id"] for row in rows.videos}
+            stamps = dict(db.execute(STAMPS.where(objects.c.key.in_(object_keys))).all())
             _replace_clips(db, object_keys, rows)
             for column, new in (
                 (objects.c.key, rows.objects),
@@ -129,12 +132,13 @@ class Index:
             misnamed = _misnamed(db, touched)
             db.execute(objects.update().where(objects.c.key.in_(misnamed)).values(stamp=""))
             _set_mark(db, REVISION, uuid.uuid4().hex)
-            _set_mark(db, FOLDERS, "")
+            if misnamed or stamps != {row["key"]: row["stamp"] for row in rows.objects}:
+                _set_mark(db, FOLDERS, "")
         return misnamed
 
     def _changed(self, store: Store) -> list[str]:
         with self.reading() as db:
-            indexed = dict(db.execute(sql.select(objects.c.key, objects.c.stamp)).all())
+            indexed = dict(db.execute(STAMPS).all())
         # Manifests first: a video's source is written before it, so none is seen without one.
         changed = [
             key

@@ -11,7 +11,16 @@ import sqlalchemy as sql
 from vlogmine_catalog.index import Index, in_parts
 from vlogmine_catalog.inventory import Entry
 from vlogmine_catalog.rows import FACETS
-from vlogmine_catalog.schema import clips, joined, objects, records, storable, tallies, videos
+from vlogmine_catalog.schema import (
+    clips,
+    indexable,
+    joined,
+    objects,
+    records,
+    storable,
+    tallies,
+    videos,
+)
 from vlogmine_catalog.selection import Selection
 from vlogmine_core import vocabulary
 from vlogmine_core.errors import InputError
@@ -51,7 +60,7 @@ class Catalog:
             tests += [clips.c[facet].contains(joined([name]), autoescape=True) for name in names]
         for facet in ("hand_state", "scene", "view", "uploader", "licence", "split", "video_id"):
             if (value := getattr(selection, facet)) is not None:
-                name = self._label(facet, value) if facet in KNOWN else storable(value)
+                name = self._label(facet, value) if facet in KNOWN else indexable(value)
                 tests.append(clips.c[facet] == name)
         seconds = sql.cast(clips.c.end_us - clips.c.start_us, sql.Float) / SECOND
         for figure, least, most in (

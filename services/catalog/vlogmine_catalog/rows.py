@@ -10,7 +10,7 @@ from typing import Any
 
 from vlogmine_catalog.corrections import correct, peoples_verdicts
 from vlogmine_catalog.review.uncertainty import uncertainty
-from vlogmine_catalog.schema import joined, parted, storable
+from vlogmine_catalog.schema import indexable, joined, parted, storable
 from vlogmine_core import keys
 from vlogmine_core.events_pb2 import Clip
 from vlogmine_core.identity import name_of
@@ -54,7 +54,7 @@ class Rows:
             vector = _vector_id(clip, stored)
             labels = correct(clip, stored, said)
             record = clip_record(name_of(url or ""), manifest, clip, labels)
-            own = {"manifest": key, "url": url, "vector": vector}
+            own = {"manifest": key, "url": indexable(url or ""), "vector": vector}
             self.clips.append(own | _clip_row(clip, labels, record))
             line = zlib.compress(json.dumps(record).encode(), 1)
             self.records.append({"id": clip.id, "line": line})
@@ -93,8 +93,8 @@ def _clip_row(clip: Clip, labels: Labels | None, record: Record) -> Row:
     return {
         "id": clip.id,
         "video_id": record["video_id"],
-        "uploader": storable(record["uploader"]),
-        "licence": record["licence"] and storable(record["licence"]),
+        "uploader": indexable(record["uploader"]),
+        "licence": record["licence"] and indexable(record["licence"]),
         "start_us": clip.segment.start_us,
         "end_us": clip.segment.end_us,
         "labelled": clip.labelled,
@@ -113,7 +113,7 @@ def _applying(scores: Mapping[str, float]) -> str:
 
 
 def _top(scores: Mapping[str, float]) -> str | None:
-    return storable(max(scores, key=scores.__getitem__)) if scores else None
+    return indexable(max(scores, key=scores.__getitem__)) if scores else None
 
 
 def _vector_id(clip: Clip, labels: Labels | None) -> int | None:

@@ -1,10 +1,13 @@
 """The tables of the index."""
 
+import hashlib
+
 import sqlalchemy as sql
 from sqlalchemy import BigInteger, Boolean, Column, Float, Integer, LargeBinary, Table, Text
 
 # Raise it also when a record's fields or a column's rule change: the index holds both ready-made.
 FORMAT_VERSION = 2
+LONGEST = 500  # characters
 # PostgreSQL would sort by its locale, and so in another order than SQLite.
 Name = Text().with_variant(Text(collation="C"), "postgresql")
 
@@ -38,7 +41,7 @@ videos = Table(
     Column("id", Name, primary_key=True),
     Column("manifest", Text, nullable=False, unique=True),
     Column("first_url", Name, nullable=False),
-    Column("url", Name, index=True),  # null if no source holds it any more; then it has no clips
+    Column("url", Name),  # null if no source holds it any more; then it has no clips
     Column("places", Integer, nullable=False, index=True),  # the number of its sources
     Column("batches", Integer, nullable=False, index=True),  # of annotations
     Column("duplicate_of", Name, index=True),
@@ -54,6 +57,7 @@ clips = Table(
     Column("id", Name, primary_key=True),
     Column("manifest", Text, nullable=False),
     Column("video_id", Name, nullable=False, index=True),
+    # These three are `indexable`; the record has them whole.
     Column("url", Name, nullable=False),
     Column("uploader", Name, nullable=False, index=True),
     Column("licence", Name),
@@ -81,7 +85,14 @@ clips = Table(
     Column("uncertainty", Float, nullable=False, index=True),
     Column("draw", Float, nullable=False, index=True),  # uniform in [0, 1), from its id
     Column("vector", BigInteger, index=True),  # names it in the search; null if never encoded
-    sql.Index("ix_vlogmine_clips_order", "url", "start_us", "kept", "drop_reason"),
+    sql.Index("ix_vlogmine_clips_order", "url", "start_us").ddl_if(dialect="postgresql"),
+    # With all that filters ask for, SQLite finds a late page without visiting the table.
+    sql.Index(
+        "ix_vlogmine_clips_filters",
+        *("url", "start_us", "end_us", "kept", "drop_reason", "uploader", "licence", "split"),
+        *("objects", "verbs", "hand_state", "scene", "view"),
+        *("hand_visibility", "hand_size", "hands_cut", "vector"),
+    ).ddl_if(dialect="sqlite"),
 )
 records = Table(
     "vlogmine_records",
@@ -101,11 +112,19 @@ tallies = Table(
 
 def joined(names: list[str]) -> str:
     """Each name between bars, so that a search for `joined([name])` finds whole names only."""
-    return "".join(f"|{storable(name).replace('|', ' ')}" for name in names) + "|"
+    return "".join(f"|{indexable(name).replace('|', ' ')}" for name in names) + "|"
 
 
 def parted(text: str) -> list[str]:
     return text.split("|")[1:-1]
+
+
+def indexable(text: str) -> str:
+    """PostgreSQL indexes no more than 2.7 KB, so a digest stands for the end of a long text."""
+    text = storable(text)
+    if len(text) <= LONGEST:
+        return text
+    return text[: LONGEST - 16] + hashlib.sha256(text.encode()).hexdigest()[:16]
 
 
 def storable(text: str) -> str:

@@ -2,6 +2,7 @@
 
 import threading
 from collections.abc import Callable, Sequence
+from functools import lru_cache
 from pathlib import Path
 
 import numpy as np
@@ -22,8 +23,6 @@ EmbedTexts = Callable[[Sequence[str]], Floats]
 Match = tuple[str, float]  # a clip's id and its cosine
 MOST_CHARACTERS = 1000
 MOST_MATCHES = 10_000
-SPARE = 10  # so many times the wanted matches are tried against the filters first
-ENCODED = clips.c.vector >= 0
 
 
 class Search:
@@ -32,7 +31,9 @@ class Search:
     def __init__(
         self, catalog: Catalog, store: Store, folder: Path, embed_texts: EmbedTexts
     ) -> None:
-        self._catalog, self._store, self._embed_texts = catalog, store, embed_texts
+        self._catalog, self._store = catalog, store
+        # A text comes again with each further page and each change of filter.
+        self._embed = lru_cache(64)(lambda text: embed_texts([text])[0])
         self._shards = Shards(folder)
         self._lock = threading.RLock()
         self._synced = ""
@@ -43,7 +44,7 @@ class Search:
         if len(text) > MOST_CHARACTERS:
             raise InputError(f"the text to search for is over {MOST_CHARACTERS} characters long")
         wanted = self._wanted(selection, limit)
-        return self._best(self._embed_texts([storable(text.strip())])[0], wanted, limit)
+        return self._best(self._embed(storable(text.strip())), wanted, limit)
 
     def like(self, clip_id: str, selection: Selection, limit: int) -> list[Match]:
         """The clip itself is left out."""
@@ -62,10 +63,12 @@ class Search:
             if mark == self._synced:
                 return
             with self._shards.changing():
-                missing = self._prune()
-                report(len(missing))
-                for start in range(0, len(missing), SHARD_SIZE):
-                    self._add(missing[start : start + SHARD_SIZE])
+                if not self._shards.match(mark):
+                    missing = self._prune()
+                    report(len(missing))
+                    for start in range(0, len(missing), SHARD_SIZE):
+                        self._add(missing[start : start + SHARD_SIZE])
+                    self._shards.note(mark)
             self._synced = mark
 
     def prune(self) -> None:
@@ -75,12 +78,12 @@ class Search:
 
     def _prune(self) -> Ids:
         """Returns the ids that have no vector yet."""
-        wanted, held = self._ids(ENCODED), self._shards.ids()
+        wanted, held = self._ids(clips.c.vector >= 0), self._shards.ids()
         self._shards.drop(held[~np.isin(held, wanted)])
         return wanted[~np.isin(wanted, held)]
 
     def _add(self, ids: Ids) -> None:
-        if named := self._clips_of(ids.tolist(), ENCODED):
+        if named := self._clips_of(ids.tolist()):
             vectors = np.stack([self._vector(clip_id) for clip_id in named.values()])
             self._shards.add(np.array(list(named), np.int64), vectors)
 
@@ -100,28 +103,22 @@ class Search:
         return self._catalog.where(selection)
 
     def _best(self, query: Floats, wanted: sql.ColumnElement[bool], limit: int) -> list[Match]:
-        """Listing the clips that pass is slow if most do, but then the best few hold enough."""
+        among = self._ids(wanted)
         with self._lock:
             self.sync()
-            best = self._shards.nearest(query, SPARE * limit)
-            matches = self._passing(best, wanted)
-            if len(matches) < limit and len(best) == SPARE * limit:
-                among = self._ids(wanted & clips.c.vector.is_not(None))
-                matches = self._passing(self._shards.nearest(query, limit, among), wanted)
-        return matches[:limit]
-
-    def _passing(self, scores: dict[int, float], wanted: sql.ColumnElement[bool]) -> list[Match]:
-        named = self._clips_of(list(scores), wanted)
+            scores = self._shards.nearest(query, limit, among)
+        named = self._clips_of(list(scores))
         # Only the zero vector scores exactly 0.
         return [(named[each], score) for each, score in scores.items() if score and each in named]
 
-    def _clips_of(self, ids: list[int], wanted: sql.ColumnElement[bool]) -> dict[int, str]:
-        query = sql.select(clips.c.vector, clips.c.id).where(wanted)
+    def _clips_of(self, ids: list[int]) -> dict[int, str]:
+        query = sql.select(clips.c.vector, clips.c.id)
         with self._catalog.reading() as db:
             parts = (db.execute(query.where(clips.c.vector.in_(part))) for part in in_parts(ids))
             return {number: clip_id for rows in parts for number, clip_id in rows}
 
     def _ids(self, wanted: sql.ColumnElement[bool]) -> Ids:
-        query = sql.select(clips.c.vector).where(wanted).execution_options(yield_per=10_000)
+        """As one text, which is several times quicker than a row for each."""
+        listed = sql.func.aggregate_strings(sql.cast(clips.c.vector, sql.Text), " ")
         with self._catalog.reading() as db:
-            return np.fromiter(db.scalars(query), np.int64)
+            return np.fromstring(db.scalar(sql.select(listed).where(wanted)) or "", "i8", sep=" ")

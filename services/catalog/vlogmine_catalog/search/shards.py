@@ -39,11 +39,12 @@ class Shard:
 
 
 class Shards:
-    """Any thread may search. Changes belong inside `changing`."""
+    """For one thread at a time. Changes belong inside `changing`."""
 
     def __init__(self, folder: Path) -> None:
         self._folder = folder
         self._scratch = folder / ".partial"
+        self._note = folder / "synced"
         self._shards: list[Shard] = []
 
     @contextmanager
@@ -76,16 +77,26 @@ class Shards:
                 if stays.any():
                     self._write(shard.ids[stays], shard.vectors()[stays])
 
-    def nearest(self, query: Floats, most: int, among: Ids | None = None) -> dict[int, float]:
+    def nearest(self, query: Floats, most: int, among: Ids) -> dict[int, float]:
         """The cosine of each, best first."""
-        chosen = None if among is None else faiss.IDSelectorBatch(among)
-        options = faiss.SearchParameters(sel=chosen) if chosen else None
-        found: list[tuple[int, float]] = []
+        faiss.omp_set_num_threads(1)  # for this thread: one query leaves the others spinning
+        options = faiss.SearchParameters(sel=faiss.IDSelectorBatch(among))
+        best = faiss.ResultHeap(1, most, keep_max=True)
         for shard in self._shards:
-            scores, ids = shard.index.search(query[None], min(most, len(shard.ids)), params=options)
-            hit = ids[0] >= 0
-            found += zip(ids[0][hit].tolist(), scores[0][hit].tolist(), strict=True)
-        return dict(sorted(found, key=lambda pair: (-pair[1], pair[0]))[:most])
+            best.add_result(*shard.index.search(query[None], most, params=options))
+        best.finalize()
+        pairs = zip(best.I[0].tolist(), best.D[0].tolist(), strict=True)
+        return {number: cosine for number, cosine in pairs if number >= 0}
+
+    def match(self, mark: str) -> bool:
+        """Whether they are just as `note` found them with this mark."""
+        return self._note.exists() and self._note.read_text() == self._state(mark)
+
+    def note(self, mark: str) -> None:
+        self._note.write_text(self._state(mark))
+
+    def _state(self, mark: str) -> str:
+        return " ".join([mark, *sorted(shard.path.name for shard in self._shards)])
 
     def _open_all(self) -> None:
         known = {shard.path: shard for shard in self._shards}
