@@ -1,0 +1,1 @@
+"""Writes a selection of clips as a data set. Start at `exporter.py`."""
