@@ -69,7 +69,12 @@ def _video_item(pick: Pick, entry: Entry, store: Store) -> Item:
         count = len(load(store, keys.thumbnails(video_id), Samples).samples)
         pictures = [f"{page}/thumbnails/{number}.jpg" for number in range(min(count, SHEET))]
     except KeyError:  # a local file has none, and the trainer too takes frames for them
-        pictures = [f"/clips/{clip_id}/poster.jpg" for clip_id in spread(shown, SHEET)]
+        frames = [
+            f"/clips/{clip_id}/frames/{number}.jpg"
+            for clip_id in spread(shown, SHEET)
+            for number in spread(range(len(_sample_times(clip_id, store))), SHEET)
+        ]
+        pictures = spread(frames, SHEET)
     return Item(shown[0], video_id, pick.sampled, caption_of(entry), page, pictures)
 
 
@@ -79,9 +84,7 @@ def _clip_item(task: str, pick: Pick, entry: Entry, record: Record, store: Store
     caption = caption_of(entry, to_us(start), to_us(end))
     item = Item(pick.subject, video_id, pick.sampled, caption, page)
     states = record["hand_states"]
-    times = [to_us(state["seconds"]) for state in states] or [
-        sample.time_us for sample in load(store, keys.samples(pick.subject), Samples).samples
-    ]
+    times = [to_us(state["seconds"]) for state in states] or _sample_times(pick.subject, store)
     numbers = range(len(times))
     if task == "hand_states":
         if (asked_us := pick.frame_us) is not None:
@@ -98,3 +101,7 @@ def _clip_item(task: str, pick: Pick, entry: Entry, record: Record, store: Store
     if task in GUESSES:
         item.likely = list(likeliest(record[task] or record[GUESSES[task]], LIKELY))
     return item
+
+
+def _sample_times(clip_id: str, store: Store) -> list[int]:
+    return [sample.time_us for sample in load(store, keys.samples(clip_id), Samples).samples]

@@ -32,7 +32,7 @@ class Progress:
     test_precision: Share | None
     undecided: int  # in the sample
     waiting: int  # drawn for the sample, and without an answer
-    unlabelled: int  # dropped clips that people keep, and that cannot be kept without labels
+    unlabelled: int
     tasks: dict[str, TaskProgress]
     annotators: list[Annotator]
     known: list[tuple[str, Review]]  # with the video's id; the newest first
@@ -57,14 +57,21 @@ def progress_of(history: History, subjects: Subjects, catalog: Catalog) -> Progr
         test_precision=precision_of(tally for tally in sample if tally.clip.split == "test"),
         undecided=sum(tally.passes is None for tally in sample),
         waiting=waiting,
-        unlabelled=sum(
-            bool(t.passes) and t.clip.drop_reason == DropReason.NO_INTERACTION for t in judged
-        ),
+        unlabelled=len(awaiting_labels(catalog)),
         tasks={task: _task(task, tallies, totals[task]) for task, tallies in by_task.items()},
         annotators=annotators_of(every),
         known=sorted(known, key=lambda each: -each[1].added_us),
         flags=sorted(flags, key=lambda each: -each[1].added_us),
     )
+
+
+def awaiting_labels(catalog: Catalog) -> set[str]:
+    """The dropped clips that people keep. Each is kept once it has been labelled."""
+    query = sql.select(clips.c.id).where(
+        clips.c.drop_reason == DropReason.NO_INTERACTION.value, clips.c.interaction == 1
+    )
+    with catalog.reading() as db:
+        return set(db.scalars(query))
 
 
 def _unanswered(catalog: Catalog, judged: Collection[Tally], up_to: float) -> int:

@@ -210,7 +210,7 @@ desk.querySelector(".panel").addEventListener("mousedown", (event) => event.targ
 for (const button of desk.querySelectorAll("[data-act]")) button.addEventListener("click", acts[button.dataset.act]);
 
 function restart() {
-  desk.dataset.mode = sessionStorage["review.mode"] = options.mode.value;
+  desk.dataset.mode = options.mode.value;
   localStorage["review.people"] = options.people.value;
   document.activeElement.blur();
   items = [];
@@ -236,12 +236,12 @@ byId("welcome").addEventListener("submit", (event) => {
 byId("who").addEventListener("click", () => {
   if (isBusy) return;
   annotator = "";
+  options.mode.value = "mixed";
   start();
 });
 byId("options").addEventListener("submit", (event) => event.preventDefault());
 byId("options").addEventListener("change", (event) => event.currentTarget.reportValidity() && restart());
 
 options.people.value = address.get("people") ?? localStorage["review.people"] ?? 1;
-options.mode.value = sessionStorage["review.mode"] ?? "mixed";
 stage.speed = Number(localStorage["review.speed"] ?? 1);
 start();

@@ -10,6 +10,7 @@ export function element(tag, properties = {}, ...children) {
 
 export class Stage {
   #views = new Map();
+  #items = [];
   speed = 1;
 
   constructor(root) {
@@ -31,11 +32,24 @@ export class Stage {
       if (this.root.children[place] !== view) this.root.insertBefore(view, this.root.children[place]);
       const video = view.querySelector("video");
       if (!video) return;
-      if (place < VIDEOS_LOADING && !video.dataset.asked) load(video, item.videos);
+      if (!place && !video.dataset.asked) load(video, item.videos);
+      video.oncanplay = () => this.#loadNext();
       video.defaultPlaybackRate = video.playbackRate = this.speed;
       if (place) video.pause();
       else video.play().catch(() => {}); // the next item came first, or `load` says why
     });
+    this.#items = items;
+    this.#loadNext();
+  }
+
+  // One after the other, since each is decoded up to its start and the one in view comes first.
+  #loadNext() {
+    for (const item of this.#items.slice(0, VIDEOS_LOADING)) {
+      const video = this.#views.get(item).querySelector("video");
+      if (!video || video.error) continue;
+      if (!video.dataset.asked) load(video, item.videos);
+      if (video.readyState < video.HAVE_FUTURE_DATA) return;
+    }
   }
 }
 
