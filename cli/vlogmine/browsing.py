@@ -41,9 +41,10 @@ class Retry:
             last = messages.strip().rpartition("\n")[2].removeprefix("Error: ")
             raise SetupError(last or f"it ended with status {self._process.returncode}")
         run = json.loads(report)
-        if run["queued"]:
-            return f"The retry handed {run['queued']} to the services."
-        return f"The retry mined {run['mined']}, and {len(run['failures'])} failed again."
+        done = (
+            f"{run['queued']} handed to the services" if run["queued"] else f"{run['mined']} mined"
+        )
+        return f"The last retry: {done}, {len(run['failures'])} failed again."
 
     def close(self) -> None:
         if self._process:

@@ -1,38 +1,32 @@
 """index.html, opened from disk in a real browser."""
 
 import json
-import shutil
 from itertools import chain
 
 import pytest
-from playwright.sync_api import sync_playwright
 
 import vlogmine
-from tests.conftest import unavailable
+from tests.browsing.sites import chromium
 from tests.videos import shot, write_video
 
 TITLE = '<img src=x onerror="document.title=1"> & more'
-PLAYED_TIMES = """video => new Promise(resolve => {
-  const times = [];
+PLAYED_TIMES = """screen => new Promise(resolve => {
+  screen.querySelector("button").click();
+  const [times, video, still] = [[], screen.querySelector("video"), screen.querySelector("img")];
   const note = (_, frame) => {
-    const still = video.parentElement.querySelector("img");
     if (getComputedStyle(still).visibility === "hidden") times.push(frame.mediaTime);
     const looped = times.length > 5 && times.at(-1) < times.at(-2);
     looped ? resolve(times) : video.requestVideoFrameCallback(note);
   };
   video.addEventListener("error", () => resolve(null));
-  video.nextElementSibling.click();
   video.requestVideoFrameCallback(note);
 })"""
 
 
 @pytest.fixture(scope="module")
 def page():
-    chromium = shutil.which("chromium") or shutil.which("google-chrome")
-    if not chromium:
-        unavailable("no chromium on PATH")
-    with sync_playwright() as playwright:
-        yield playwright.chromium.launch(executable_path=chromium).new_page()
+    with chromium() as browser:
+        yield browser.new_page()
 
 
 @pytest.fixture(scope="module")
@@ -50,11 +44,11 @@ def run(tmp_path_factory):
 
 def test_clips_play_within_their_range(page, run):
     page.goto(run.index_page.as_uri())
-    videos = page.locator("#kept video")
+    videos = page.locator("#kept .screen")
     assert videos.count() == 5
     from_source = videos.nth(1).evaluate(PLAYED_TIMES)
     assert 2.2 <= min(from_source) < 3 < max(from_source) < 4.4
-    assert "preview.mp4" in videos.nth(4).get_attribute("src")
+    assert "preview.mp4" in videos.nth(4).get_attribute("data-preview")
     assert 1.5 < max(videos.nth(4).evaluate(PLAYED_TIMES)) < 2.2
 
 
@@ -75,10 +69,23 @@ def test_a_large_run_is_paged(page, run, monkeypatch):
     arguments = (folder / "c.mp4", folder / "work")
     with monkeypatch.context() as patch:
         patch.setattr("vlogmine_catalog.pages.PAGE_SIZE", 2)
+        run.index_page.unlink()  # or it would be found up to date
         vlogmine.mine(*arguments, classifier={"min_interaction": 0})
     page.goto(run.index_page.as_uri())
     assert page.locator("#kept article").count() == 2
     page.locator("#kept nav a", has_text="3").first.click()
-    assert page.locator("video").evaluate(PLAYED_TIMES)
+    assert page.locator(".screen").evaluate(PLAYED_TIMES)
+    run.index_page.unlink()
     vlogmine.mine(*arguments, classifier={"min_interaction": 0})
     assert not list((folder / "work" / "pages").iterdir())
+
+
+def test_a_very_large_run_points_to_ui(page, run, monkeypatch):
+    monkeypatch.setattr("vlogmine_catalog.pages.PAGE_SIZE", 2)
+    monkeypatch.setattr("vlogmine_catalog.pages.MOST_PAGES", 2)
+    folder = run.index_page.parents[1]
+    run.index_page.unlink()
+    vlogmine.mine(folder / "c.mp4", folder / "work", classifier={"min_interaction": 0})
+    page.goto(run.index_page.as_uri())
+    assert "the first 4. vlogmine ui shows them all" in page.locator("#kept .notice").inner_text()
+    assert [path.name for path in (folder / "work" / "pages").iterdir()] == ["kept-2.html"]

@@ -2,6 +2,7 @@
 
 import json
 
+import httpx
 import psutil
 import pytest
 
@@ -86,6 +87,18 @@ def test_urls_failures_and_retry(up, web):
     assert report("retry", "--wait", *workspace)["mined"] == 1
     wait_for(lambda: len(read_all(up.kafka, DeadLetter)) == 3)  # the junk is junk again
     assert web.requests.count("/a.mp4") == 2
+
+
+def test_the_pages_hand_failures_to_the_services(up, tmp_path):
+    path = tmp_path / "mended.mp4"
+    path.touch()
+    report("submit", path, "--wait", "--workspace", up.workspace, expect=1)
+    with httpx.Client(base_url=up.addresses["ui"], trust_env=False, timeout=60) as pages:
+        wait_for(lambda: "mended.mp4" in pages.get("/status").text, every=0.3)
+        write_video(path, (picture // 64 for picture in shot(5, 80)))
+        pages.post("/status/retry")
+        wait_for(lambda: "mended.mp4" in pages.get("/?fate=all").text, every=0.3)
+        wait_for(lambda: "handed to the services" in pages.get("/status").text, every=0.3)
 
 
 def test_another_program_can_call_the_models(up):

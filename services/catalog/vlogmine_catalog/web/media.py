@@ -44,6 +44,9 @@ def router(site: Site, footage: Footage) -> APIRouter:
     encoders = asyncio.Semaphore(ENCODERS)
     turns: WeakValueDictionary[str, asyncio.Lock] = WeakValueDictionary()
 
+    def sample(key: str, number: int) -> Response:
+        return _jpeg(list(load(site.store, key, Samples).samples)[number].jpeg)
+
     @routes.get("/clips/{clip_id}/poster.jpg")
     def poster(clip_id: str) -> Response:
         site.clip(clip_id)
@@ -54,13 +57,13 @@ def router(site: Site, footage: Footage) -> APIRouter:
     def frame(clip_id: str, number: int) -> Response:
         site.clip(clip_id)
         with _or_not_found("frame"):
-            return _jpeg(load(site.store, keys.samples(clip_id), Samples).samples[number].jpeg)
+            return sample(keys.samples(clip_id), number)
 
     @routes.get("/videos/{video_id}/thumbnails/{number:int}.jpg")
     def thumbnail(video_id: str, number: int) -> Response:
         site.video(video_id)
         with _or_not_found("thumbnail"):
-            return _jpeg(load(site.store, keys.thumbnails(video_id), Samples).samples[number].jpeg)
+            return sample(keys.thumbnails(video_id), number)
 
     @routes.get("/videos/{video_id}/source")
     def source(video_id: str) -> Response:

@@ -62,18 +62,18 @@ class Guard:
         return None
 
     async def _demand_token(self, request: Request, cookie: str) -> Response | None:
-        wanted, is_wrong = request.url.replace(scheme="", netloc=""), False
+        is_wrong = False
         if request.scope["path"] == SIGN_IN and request.method == "POST":
             form = parse_qs((await request.body()).decode(errors="replace"))
             page = form.get("page", ["/"])[0]
             if _same(form.get("token", [""])[0].strip(), self._token):
-                answer = RedirectResponse(page if re.match(r"/\w", page) else "/", 303)
+                answer = RedirectResponse(page if re.match(r"/[\w?]", page) else "/", 303)
                 is_secure = request.url.scheme == "https"
                 answer.set_cookie(cookie, self._pass, httponly=True, secure=is_secure)
                 return answer
             is_wrong = True
         else:
-            page = str(wanted)
+            page = str(request.url.replace(scheme="", netloc=""))
             scheme, _, bearer = request.headers.get("authorization", "").partition(" ")
             if scheme.lower() == "bearer" and _same(bearer, self._token):
                 return None

@@ -2,6 +2,7 @@
 
 import threading
 from collections.abc import Callable
+from functools import cache, lru_cache
 
 from fastapi import APIRouter, HTTPException, Request, Response
 from fastapi.responses import RedirectResponse
@@ -9,8 +10,9 @@ from fastapi.responses import RedirectResponse
 from vlogmine_catalog.funnel import Funnel
 from vlogmine_catalog.inventory import take_inventory
 from vlogmine_catalog.web.site import Site
-from vlogmine_core import shipped
+from vlogmine_core import keys, shipped
 from vlogmine_core.errors import VlogmineError
+from vlogmine_core.learning_pb2 import ModelVersion
 from vlogmine_core.registry import ENCODER, Registry
 from vlogmine_core.tasks import TASKS
 
@@ -41,11 +43,16 @@ class Retries:
 
 def router(site: Site) -> APIRouter:
     routes, retries = APIRouter(), Retries(site)
+    registry = Registry(site.store)
+
+    @lru_cache(1)
+    def versions(*_stored: str) -> list[ModelVersion]:
+        """An open page keeps asking, and a version never changes."""
+        return registry.versions()[::-1]
 
     @routes.get("/status")
     def status(request: Request) -> Response:
         is_retrying = retries.running.locked()  # first, or an old funnel could pass for its result
-        registry = Registry(site.store)
         return site.render(
             request,
             "status.html",
@@ -56,7 +63,7 @@ def router(site: Site) -> APIRouter:
             outcome=retries.outcome,
             as_shipped=_as_shipped(),
             champions=registry.champions(),
-            versions=registry.versions()[::-1],
+            versions=versions(*site.store.keys(keys.VERSIONS)),
         )
 
     @routes.post("/status/retry")
@@ -69,6 +76,7 @@ def router(site: Site) -> APIRouter:
     return routes
 
 
+@cache
 def _as_shipped() -> dict[str, str | None]:
     """Each model's version before any training, if it has one."""
     files = {name: shipped.head_file(name) for name in TASKS}
