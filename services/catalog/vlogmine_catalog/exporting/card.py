@@ -23,10 +23,11 @@ It holds no video. To rebuild a clip, fetch its `source` and take the frames fro
 to, but not at, `end_seconds`, counted from the first frame that is shown."""
 LABELLING = """\
 A record's `by_people` names the tasks that people answered for it. All else is model-labelled, and
-can be wrong. Where people were asked about some classes or moments only, the rest stays the models'."""
+can be wrong. Where people were asked about some classes or moments only, the others stay
+model-labelled."""
 RIGHTS = """\
 The videos belong to their uploaders. A licence is what the source or the miner stated, and was not
-checked; an unknown one permits nothing. Clips are excerpts of the videos, and may show real people."""
+checked; an unknown one permits nothing. Clips are excerpts, and may show real people."""
 
 
 def write_card(

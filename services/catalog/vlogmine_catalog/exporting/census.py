@@ -2,15 +2,19 @@
 
 from collections import Counter, defaultdict
 from collections.abc import Iterator
-from dataclasses import astuple, dataclass
+from dataclasses import dataclass
 from typing import IO
 
 import orjson
 
 from vlogmine_core.records import Record
+from vlogmine_core.times import to_seconds, to_us
 
 MAPS = ("objects", "verbs", "scene", "distance", "present_objects", "body_parts")
-LABELS = ("interaction", *MAPS, "view", "hand_states")
+# Each task, and the field that is filled once it has been labelled.
+LABELS = {task: task for task in ("interaction", *MAPS, "view", "hand_states")} | {
+    "hands": "hand_visibility"
+}
 
 
 @dataclass
@@ -28,7 +32,7 @@ class Census:
 
     def __init__(self, spool: IO[bytes]) -> None:
         self.clips = self.dropped = self.videos = 0
-        self.seconds = 0.0
+        self._length_us = 0
         self.splits: Counter[str] = Counter()
         self.licences: Counter[str | None] = Counter()
         self.models: Counter[tuple[str, str]] = Counter()
@@ -38,17 +42,23 @@ class Census:
         self._spool = spool
         self._credit: Credit | None = None
 
+    @property
+    def seconds(self) -> float:
+        return to_seconds(self._length_us)
+
     def add(self, record: Record) -> None:
         self.clips += 1
         self.dropped += not record["kept"]
-        self.seconds += record["end_seconds"] - record["start_seconds"]
+        self._length_us += to_us(record["end_seconds"] - record["start_seconds"])
         self.splits[record["split"]] += 1
         self.licences[record["licence"]] += 1
         self.models.update(record["models"].items())
         answered = record["by_people"]
         self.by_people.update(answered)
         self.by_models.update(
-            task for task in LABELS if task not in answered and (record[task] or record[task] == 0)
+            task
+            for task, name in LABELS.items()
+            if task not in answered and (record[name] or record[name] == 0)
         )
         for task in MAPS:
             self.classes[task].update(record[task])
@@ -63,9 +73,9 @@ class Census:
         """After the last `add`."""
         self._file_credit()
         self._spool.seek(0)
-        return (Credit(*orjson.loads(line)) for line in self._spool)
+        return (Credit(**orjson.loads(line)) for line in self._spool)
 
     def _file_credit(self) -> None:
         if self._credit:
-            self._spool.write(orjson.dumps(astuple(self._credit)) + b"\n")
+            self._spool.write(orjson.dumps(self._credit) + b"\n")
         self._credit = None

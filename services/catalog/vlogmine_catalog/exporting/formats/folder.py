@@ -1,4 +1,4 @@
-"""A folder of MP4 files for each split, with metadata as Hugging Face's `videofolder` reads it."""
+"""A folder of MP4 files for each split, with metadata as Hugging Face's `videofolder` reads them."""
 
 from collections import deque
 from contextlib import ExitStack
@@ -14,7 +14,8 @@ from vlogmine_catalog.exporting.targets import Folder
 
 CONTENTS = f"""\
 {listing.CONTENTS}
-Each split's folder has its records in `metadata.parquet`. `datasets.load_dataset(FOLDER)` reads it."""
+Each split's folder has its records in `metadata.parquet`.
+`datasets.load_dataset(FOLDER)` reads them."""
 
 
 def _file_of(clip: ChosenClip) -> str:

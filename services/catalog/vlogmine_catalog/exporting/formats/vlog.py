@@ -37,7 +37,8 @@ These files have a row for each row of `manifest.txt`, which names the clip's fo
 
 `hand_state.txt` has rows of `image phase state`; an image's number is that of a frame of the clip,
 from 1. In an export of metadata alone, frame numbers come from the mean frame rate.
-{listing.CONTENTS}"""  # noqa: E501
+{listing.CONTENTS}
+`vlogmine import --by-model FOLDER` reads the labels back as the models'."""  # noqa: E501
 
 
 def _folder_of(clip: ChosenClip) -> str:

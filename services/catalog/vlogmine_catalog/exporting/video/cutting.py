@@ -120,7 +120,7 @@ class _Cutter:
                     break
                 if index % 2:
                     cut, mp4 = cuts[index // 2], self._new_mp4(video, look, None)
-                    mp4.encode(chain([first], (timed for _, timed in group)))  # noqa: B031
+                    mp4.encode(chain([first], (timed for _, timed in group)))
                     yield Made(cut, range(number, number + mp4.write(cut.file, cut.end_us)))
                     left.remove(cut)
         if left:

@@ -17,7 +17,9 @@ from vlogmine_core.times import SECOND
 from vlogmine_core.video.reader import TimedFrame, VideoPacket
 
 # At least the SSIM and PSNR of x264's defaults, as benchmarks/export.py measures them.
-X264 = {"preset": "veryfast", "crf": "19"}
+X264 = {"preset": "superfast", "crf": "18.5"}
+# That preset lacks the first two, which make files smaller. Without the last, runs would differ.
+X264_PARAMETERS = "mbtree=1:rc-lookahead=10:cpu-independent=1"
 
 
 class _Sample(NamedTuple):
@@ -51,7 +53,7 @@ class Mp4:
         self.look.describe(codec)
         codec.time_base, codec.framerate = Fraction(1, SECOND), self.rate
         codec.thread_count, codec.thread_type = self.threads, "FRAME"
-        codec.options = X264 | {"x264-params": f"sps-id={self._own_id}"}
+        codec.options = X264 | {"x264-params": f"{X264_PARAMETERS}:sps-id={self._own_id}"}
         for time_us, frame in render(frames, self.look):
             frame.pts, frame.time_base = time_us, codec.time_base
             frame.pict_type = PictureType.NONE  # or x264 would follow the source's choices
