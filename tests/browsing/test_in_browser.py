@@ -113,7 +113,7 @@ def test_search_by_text_and_by_likeness(page, site):
     assert shown(page)[0] == site.b.clips[0]
     page.select_option("[name=scene]", "bathroom")
     assert set(shown(page)) == {site.a.clips[1], site.b.clips[1]}
-    expect(page.locator("#results h1")).to_contain_text("2 closest")
+    expect(page.locator("#results h1")).to_contain_text("2 clips closest first")
 
 
 def test_pages_keep_the_filters(page, site, monkeypatch):

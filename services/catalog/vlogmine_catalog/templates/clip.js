@@ -7,18 +7,18 @@ const { width, height } = boxes.viewBox.baseVal;
 const add = (parent, name) => parent.appendChild(document.createElementNS(boxes.namespaceURI, name));
 const hands = [...document.querySelectorAll(".hand")].map(({ dataset }) => {
   const group = add(boxes, "g");
-  const points = JSON.parse(dataset.points);
-  return { number: dataset.number, step: Number(dataset.step), points, group, box: add(group, "rect"), label: add(group, "text") };
+  return { ...JSON.parse(dataset.hand), group, box: add(group, "rect"), label: add(group, "text") };
 });
 let player = null;
 
-// Between two points of a hand its box glides. Where a point is missing, it is not drawn.
-function handAt({ points, step }, seconds) {
+// Between two points of a hand its box glides.
+function handAt({ points, step, seen }, seconds) {
+  if (!seen.some(([start, end]) => start <= seconds && seconds < end)) return null;
   const before = points.findLast((point) => point.seconds <= seconds);
   const after = points.find((point) => point.seconds > seconds);
   const away = (point) => (point ? Math.abs(point.seconds - seconds) : Infinity);
   const nearest = away(before) <= away(after) ? before : after;
-  if (away(before) + away(after) > 1.5 * step) return away(nearest) <= step / 2 + player.frame / 2 ? nearest : null;
+  if (away(before) + away(after) > 1.5 * step) return nearest;
   const share = away(before) / (away(before) + away(after));
   return { ...nearest, box: before.box.map((side, at) => side + share * (after.box[at] - side)) };
 }
@@ -26,7 +26,8 @@ function handAt({ points, step }, seconds) {
 function draw(time) {
   clock.textContent = time.toFixed(2);
   scrubber.value = time;
-  const pixel = 1 / boxes.getScreenCTM().a;
+  const pixel = Math.max(width / stage.clientWidth, height / stage.clientHeight);
+  const isSmall = stage.clientWidth < 520;
   const place = (element, values) => Object.entries(values).forEach((entry) => element.setAttribute(...entry));
   for (const hand of hands) {
     const now = handAt(hand, Number(stage.dataset.start) + time);
@@ -34,8 +35,9 @@ function draw(time) {
     if (!now) continue;
     const [left, top, right, bottom] = now.box.map((side, at) => side * (at % 2 ? height : width));
     place(hand.box, { x: left, y: top, width: right - left, height: bottom - top, rx: 5 * pixel });
-    place(hand.label, { x: left + 7 * pixel, y: top + 18 * pixel, "font-size": 13 * pixel });
-    hand.label.textContent = `${hand.number} ${now.contact ? "touching" : "free"}`;
+    const y = top > 22 * pixel ? top - 7 * pixel : top + 18 * pixel;
+    place(hand.label, { x: left + 4 * pixel, y, "font-size": 13 * pixel });
+    hand.label.textContent = isSmall ? hand.number : `${hand.number} ${now.contact ? "touching" : "free"}`;
   }
 }
 

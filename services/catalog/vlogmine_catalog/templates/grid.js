@@ -28,7 +28,8 @@ async function lookForNews() {
   if (answer?.ok && (await answer.text()) !== shown.dataset.matching && shown === results()) {
     // Cards do not move under the pointer.
     if (shown.querySelector(".card")) shown.querySelector(".news").hidden = false;
-    else await apply();
+    else if (location.search || form.elements.q.value) await apply();
+    else location.reload(); // the first clips, which also fill the menus
   }
   setTimeout(lookForNews, POLL_MS);
 }

@@ -50,6 +50,7 @@ def router(site: Site) -> APIRouter:
             fault=fault,
             matching=matching,
             total=total,
+            is_cut_short=len(scores) == MOST_FOUND < matching,
             number=number,
             page_count=page_count,
             facets=site.catalog.facets(),

@@ -16,14 +16,14 @@ SAMPLE_SECONDS = 1.0
 class Followed:
     number: int
     points: list[Record]  # each with seconds, box and contact
-    step: float  # the usual time between points; each stands for half of it to either side
+    step: float  # the usual time between points
     seen: list[Span]
     contacts: list[Span]
 
 
 def hands_of(clip: Record) -> list[Followed]:
     if clip["tracks"] is not None:
-        return [_dense(track, clip["fps"]) for track in clip["tracks"]]
+        return [_dense(track, clip) for track in clip["tracks"]]
     points: dict[int, list[Record]] = defaultdict(list)
     for sample in clip["hand_states"]:
         for place, hand in enumerate(sample["hands"], 1):
@@ -33,28 +33,32 @@ def hands_of(clip: Record) -> list[Followed]:
             number,
             own,
             SAMPLE_SECONDS,
-            _spans(own, SAMPLE_SECONDS),
-            _spans((point for point in own if point["contact"]), SAMPLE_SECONDS),
+            _spans(own, SAMPLE_SECONDS, clip),
+            _spans((point for point in own if point["contact"]), SAMPLE_SECONDS, clip),
         )
         for number, own in sorted(points.items())
     ]
 
 
-def _dense(track: Record, fps: float) -> Followed:
+def _dense(track: Record, clip: Record) -> Followed:
     points = track["points"]
-    step = median([b["seconds"] - a["seconds"] for a, b in pairwise(points)] or [1 / fps])
+    step = median([b["seconds"] - a["seconds"] for a, b in pairwise(points)] or [1 / clip["fps"]])
     contacts = [(span["start_seconds"], span["end_seconds"]) for span in track["contacts"]]
     points = [
         {**point, "contact": any(start <= point["seconds"] < end for start, end in contacts)}
         for point in points  # so that the boxes agree with the timeline
     ]
-    return Followed(track["track"], points, step, _spans(points, step), contacts)
+    return Followed(track["track"], points, step, _spans(points, step, clip), contacts)
 
 
-def _spans(points: Iterable[Record], step: float) -> list[Span]:
+def _spans(points: Iterable[Record], step: float, clip: Record) -> list[Span]:
     spans: list[Span] = []
     for point in points:
         start, end = point["seconds"] - step / 2, point["seconds"] + step / 2
+        if start - clip["start_seconds"] < step / 2:  # a clip need not start on a whole second
+            start = clip["start_seconds"]
+        if clip["end_seconds"] - end < step / 2:
+            end = clip["end_seconds"]
         if spans and start - spans[-1][1] < step / 2:  # no point is missing between them
             start = spans.pop()[0]
         spans.append((start, end))
