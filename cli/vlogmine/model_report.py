@@ -11,7 +11,7 @@ from vlogmine_core import shipped
 from vlogmine_core.learning_pb2 import ModelVersion
 from vlogmine_core.records import Record
 from vlogmine_core.registry import ENCODER, Registry
-from vlogmine_core.tasks import TASKS
+from vlogmine_core.tasks import HEADS
 from vlogmine_core.times import to_seconds
 
 if TYPE_CHECKING:
@@ -20,8 +20,8 @@ if TYPE_CHECKING:
 
 def show_models(registry: Registry, as_json: bool) -> None:
     champions, versions = registry.champions(), registry.versions()
-    ships = [ENCODER, *(name for name in TASKS if shipped.head_file(name).exists())]
-    serving = {name: "shipped" if name in ships else None for name in (*TASKS, ENCODER)}
+    ships = [ENCODER, *(name for name in HEADS if shipped.head_file(name).exists())]
+    serving = {name: "shipped" if name in ships else None for name in (*HEADS, ENCODER)}
     serving |= {name: str(number) for name, number in champions.items()}
     records = [_record(each, champions.get(each.model) == each.number) for each in versions]
     if as_json:
@@ -60,6 +60,10 @@ def show_evaluation(heads: Sequence[Record], folds: Record | None, folder: Path)
         score, low, high = (_figure(head[key]) for key in ("headline", "low", "high"))
         line = f"{head['head']:<17}{head['version']:<18}{head['items']:>6}{score:>7}"
         say(f"{line}  {low} to {high}, {head['measure']}")
+        for row in head.get("by_offset", ()):
+            own, still = _figure(row["forecast"]), _figure(row["nothing_changes"])
+            line = f"{'':<17}+{row['frames']:<2} {'frames':<14}{row['items']:>6}{own:>7}"
+            say(f"{line}  nothing changes: {still}")
     if folds:
         scores = (f"{way} {_figure(score)}" for way, score in folds["equation_7"].items())
         say(f"Verbs in five folds, equation 7: {', '.join(scores)}")

@@ -30,6 +30,16 @@ VIEWS = ("first_person", "third_person")
 DISTANCES = ("intimate", "personal", "social", "public")
 BODY_PARTS = ("head", "torso", "hands", "feet")
 
+# For each state of one person: how many hands show, and how many of them touch something.
+HAND_COUNTS = {
+    "no_person": (0, 0),
+    "hands_hidden": (0, 0),
+    "one_hand_free": (1, 0),
+    "one_hand_touching": (1, 1),
+    "two_hands_free": (2, 0),
+    "two_hands_one_touching": (2, 1),
+    "two_hands_touching": (2, 2),
+}
 HAND_SLOTS = 8  # the most hands in a frame, likeliest first
 BOX_FIELDS = ("left", "top", "right", "bottom", "score", "contact")
 HAND_BOXES = tuple(f"{slot + 1}.{field}" for slot in range(HAND_SLOTS) for field in BOX_FIELDS)

@@ -4,8 +4,9 @@ from collections import Counter, defaultdict
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 
-from vlogmine_core.learning_pb2 import Annotation, Annotations
+from vlogmine_core.learning_pb2 import Annotation, Annotations, Box
 from vlogmine_core.tasks import TASKS
+from vlogmine_core.vocabulary import BOX_FIELDS
 
 MIN_OVERLAP = 0.8  # of two ranges' union
 
@@ -72,7 +73,9 @@ def _verdict(answers: Sequence[Annotation]) -> Verdict:
     chosen = Counter(name for ballot in ballots for name in ballot)
     first = answers[0]
     kind = TASKS[first.task].answer
-    if kind == "shares":
+    if kind == "boxes":  # they cannot be voted on, so the last word stands
+        values = _columns(counted[-1].boxes)
+    elif kind == "shares":
         values = {name: chosen[name] / count for name, count in asked.items()}
     else:
         values = _agreed(asked, chosen, unsure=len(by_annotator) - len(stances))
@@ -87,6 +90,16 @@ def _verdict(answers: Sequence[Annotation]) -> Verdict:
         by_model=counted[0].by_model,
         ballots=ballots,
     )
+
+
+def _columns(boxes: Sequence[Box]) -> dict[str, float]:
+    values = dict.fromkeys(TASKS["hands"].classes, 0.0)
+    for slot, box in enumerate(boxes, 1):
+        fields = box.left, box.top, box.right, box.bottom, 1.0, float(box.contact)
+        values.update(zip((f"{slot}.{name}" for name in BOX_FIELDS), fields, strict=True))
+        if not box.HasField("contact"):
+            del values[f"{slot}.contact"]
+    return values
 
 
 def _agreed(asked: Counter[str], chosen: Counter[str], unsure: int) -> dict[str, float]:

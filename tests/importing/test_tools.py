@@ -143,7 +143,10 @@ def test_cvat_frames_of_a_video(desk):
     body = f"""<image name="frame_000007"><tag label="kitchen"/></image>
         <track id="0" label="person">{boxes}</track>"""
     [(where, cause)] = desk.faults(cvat(desk, body, "a.mp4"))
-    assert (where, cause) == ("track 0", "boxes and other shapes are not a task: 'person'")
+    assert (where, cause) == (
+        "track 0",
+        "of shapes, only boxes of hands on images are read: 'person'",
+    )
     chosen = desk.chosen(video)
     assert chosen["hand_states", 1, 3] == {"hands_hidden"}
     assert chosen["hand_states", 3, 4] == {"one_hand_free"}

@@ -40,6 +40,18 @@ def test_labels_equal_those_of_the_label_command(client, media, tmp_path):
         assert labels["models"].items() <= dict(client.list_models().models).items()
 
 
+def test_the_dense_pass_and_anticipation_are_given_on_request(client, media):
+    plain = client.label_clip(media / "clip.mp4")
+    assert plain["tracks"] is None and "future_hands" not in plain["models"]
+    assert client.label_clip(media / "clip.mp4", dense=True)["tracks"] is not None
+    for labels in (
+        client.label_clip(media / "clip.mp4", anticipate=True),
+        client.label_image(media / "photo.jpg", anticipate=True),
+    ):
+        maps = labels["hand_states"][0]["future"]["hands"]
+        assert np.shape([each["map"] for each in maps]) == (7, 14, 14)
+
+
 def test_the_manuals_example_runs_without_the_heavy_libraries(serving, media):
     code = example("import Client", serving.address)
     assert len(code.splitlines()) <= 10

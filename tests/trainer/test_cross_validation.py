@@ -14,7 +14,7 @@ from vlogmine_core.store import FolderStore
 from vlogmine_core.tasks import TASKS
 from vlogmine_segmenter.stage import clip_of
 from vlogmine_trainer.defaults import folds
-from vlogmine_trainer.defaults.augmentation import altered
+from vlogmine_trainer.defaults.augmentation import altered, closer
 from vlogmine_trainer.defaults.cache import CachedEncoder, cached_samples
 from vlogmine_trainer.defaults.cross_validation import CrossValidation
 from vlogmine_trainer.defaults.examples import (
@@ -73,8 +73,20 @@ def test_a_hand_moves_with_its_altered_picture():
     picture = np.full((180, 320, 3), 60, np.uint8)
     picture[80:100, 70:90] = 255
     changed = altered(replace(example(0), sample=sample_picture(0, picture)))
-    [(x, y, _)], seen = changed.hands, picture_of(changed.sample).mean(axis=2)
+    [(x, y, *_)], seen = changed.hands, picture_of(changed.sample).mean(axis=2)
     assert seen[round(y * seen.shape[0]), round(x * seen.shape[1])] > 1.5 * np.median(seen)
+
+
+@pytest.mark.parametrize("seed", range(5))
+def test_a_box_follows_its_hand_into_a_closer_view(seed):
+    picture = np.full((180, 320, 3), 60, np.uint8)
+    picture[72:108, 128:192] = 255
+    hands = (Hand.within((0.4, 0.4, 0.6, 0.6)),)
+    changed = closer(replace(example(0), sample=sample_picture(0, picture), hands=hands), seed)
+    bright = picture_of(changed.sample).mean(axis=2) > 160
+    rows, columns = np.nonzero(bright)
+    seen = np.array([columns.min(), rows.min(), columns.max() + 1, rows.max() + 1])
+    assert seen / (bright.shape[::-1] * 2) == pytest.approx(changed.hands[0].box, abs=0.02)
 
 
 def test_the_listed_frames_use_the_vocabulary():

@@ -5,7 +5,7 @@ import torch
 from vlogmine_core import shipped, vocabulary
 from vlogmine_core.features import PATCH_SHAPE, POOLED_WIDTH, FrameFeatures
 from vlogmine_core.learning_pb2 import CustomClass
-from vlogmine_core.tasks import TASKS
+from vlogmine_core.tasks import HEADS, TASKS
 from vlogmine_core.video.motion import MOTION_SHAPE
 from vlogmine_trainer import export as exporting
 from vlogmine_trainer.challengers import adapt, candidates
@@ -53,7 +53,7 @@ def accuracy(head, stream):
 
 
 def test_every_task_has_a_head():
-    assert list(KINDS) == list(TASKS)
+    assert list(KINDS) == list(HEADS)
 
 
 def test_the_prompts_reach_every_class():
@@ -62,7 +62,7 @@ def test_the_prompts_reach_every_class():
     assert {name for each in activities for name in each.objects} == set(vocabulary.OBJECTS)
 
 
-@pytest.mark.parametrize("name", [name for name in TASKS if shipped.head_file(name).exists()])
+@pytest.mark.parametrize("name", [name for name in HEADS if shipped.head_file(name).exists()])
 def test_a_shipped_head_comes_back_into_pytorch(name):
     tried = frames(0, "motion")[:4]
     expected = run(shipped.head_file(name).read_bytes(), tried)

@@ -138,8 +138,8 @@ def relabel(
 
 
 def _known(heads: list[str] | None) -> list[str]:
-    from vlogmine_core.tasks import TASKS
+    from vlogmine_core.tasks import HEADS
 
-    if unknown := set(heads or ()) - TASKS.keys():
-        raise SetupError(f"the heads are {', '.join(TASKS)}, not {unknown.pop()!r}")
-    return [name for name in TASKS if not heads or name in heads]
+    if unknown := set(heads or ()) - HEADS.keys():
+        raise SetupError(f"the heads are {', '.join(HEADS)}, not {unknown.pop()!r}")
+    return [name for name in HEADS if not heads or name in heads]

@@ -14,18 +14,8 @@ from vlogmine_core.boxes import CONTACT, SCORE, Boxes, by_slot, with_bars
 from vlogmine_core.features import Floats
 from vlogmine_core.records import TOUCHING
 from vlogmine_core.stored_pb2 import Bars, HandState
-from vlogmine_core.vocabulary import BOX_FIELDS, HAND_SLOTS, HAND_STATES
+from vlogmine_core.vocabulary import BOX_FIELDS, HAND_COUNTS, HAND_SLOTS, HAND_STATES
 
-# For each state of one person: how many hands show, and how many of them touch something.
-COUNTS = {
-    "no_person": (0, 0),
-    "hands_hidden": (0, 0),
-    "one_hand_free": (1, 0),
-    "one_hand_touching": (1, 1),
-    "two_hands_free": (2, 0),
-    "two_hands_one_touching": (2, 1),
-    "two_hands_touching": (2, 2),
-}
 CROWD = "multiple_people"
 EVEN_SCORE = 0.5  # the head's score at which a box is as likely a hand as not
 STATE_SAY, CONTACT_SAY = 1.0, 0.7  # exponents, beside the boxes' scores
@@ -41,7 +31,7 @@ class Sighting(NamedTuple):
 _READINGS = [
     (HAND_STATES.index(state), count, *touching)
     for state, count, touching in product(HAND_STATES, range(HAND_SLOTS + 1), np.ndindex(2, 2))
-    if state == CROWD or COUNTS[state] == (count, sum(touching[:count]))
+    if state == CROWD or HAND_COUNTS[state] == (count, sum(touching[:count]))
 ]
 _STATE, _COUNT = np.array(_READINGS)[:, :2].T
 _TOUCHING = np.array(_READINGS)[:, 2:]

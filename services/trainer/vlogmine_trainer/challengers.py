@@ -1,6 +1,7 @@
 """Fits a head to a workspace's own labels."""
 
 from collections.abc import Callable, Iterable, Sequence
+from copy import deepcopy
 
 import torch
 
@@ -13,6 +14,7 @@ from vlogmine_trainer.table import Table
 
 MAX_PSEUDO_LABELS = 4000
 MIN_PSEUDO_CONFIDENCE = 0.8
+TUNING_STEPS, TUNING_RATE = 600, 5e-4
 PSEUDO_SHARE = 0.5  # of the real labels' weight
 
 
@@ -30,12 +32,22 @@ def adapt(base: Head, table: Table, euclidean: bool = False) -> Adapted:
     return fit(Adapted(base, table, euclidean), table)
 
 
+def tuned(shipped: Head, table: Table) -> Head:
+    """For boxes, which no correction on top can move. Short steps keep what it knew."""
+    torch.manual_seed(SEED)
+    head = deepcopy(shipped)
+    head.steps, head.network_rate = min(TUNING_STEPS, 2 * len(table.frames)), TUNING_RATE
+    return fit(head, table)
+
+
 def candidates(
     base: Head, table: Table, unlabelled: Callable[[int], Iterable[FrameFeatures]]
-) -> dict[str, tuple[Adapted, int]]:
+) -> dict[str, tuple[Head, int]]:
     """Each way of fitting that is worth trying, by its name, with its number of pseudo-labels."""
+    if base.name == "hands":
+        return {"tuned": (tuned(base, table), 0)}
     plain = adapt(base, table)
-    found = {"cross_entropy": (plain, 0)}
+    found: dict[str, tuple[Head, int]] = {"cross_entropy": (plain, 0)}
     if base.name == "verbs":
         found["euclidean"] = adapt(base, table, euclidean=True), 0
     if base.name == "hand_states" and (frames := list(unlabelled(MAX_PSEUDO_LABELS))):

@@ -10,12 +10,13 @@ from vlogmine_core.errors import SetupError
 from vlogmine_core.models import Models
 from vlogmine_core.records import Record
 from vlogmine_core.store import Store
-from vlogmine_core.tasks import custom_classes, tasks_of
+from vlogmine_core.tasks import FORECASTS, custom_classes, tasks_of
 from vlogmine_trainer.evaluation.five_fold import five_fold
 from vlogmine_trainer.evaluation.outcomes import Numbers, Rows
 from vlogmine_trainer.evaluation.report import describe
 from vlogmine_trainer.items import Item, items_of
 from vlogmine_trainer.judging import Examination, truth_of
+from vlogmine_trainer.stretches import stretches_of
 
 SLICES = ("distance", "scene")
 
@@ -25,13 +26,19 @@ def evaluate(store: Store, models: Models, heads: Collection[str], split: str) -
     items = items_of(store, models, {*heads, *SLICES}, [split], inconclusive_too=True)
     described = []
     for name in heads:
-        if items[name]:
+        if name in FORECASTS:
+            from vlogmine_trainer.forecasting import Futures  # it needs PyTorch
+
+            if futures := Futures.of(name, stretches_of(store, models, split), models):
+                predicted = models.predict(name, futures.frames)
+                described.append(futures.describe(models.versions[name], predicted))
+        elif items[name]:
             examination = Examination(name, models.classes[name], items[name], models)
             outcomes = examination.outcomes(models.versions[name], partial(models.predict, name))
             slices = {
                 task: _slice(task, items[name], items[task], models)
                 for task in SLICES
-                if task in models.classes and name not in (task, "thumbnails")
+                if task in models.classes and name not in (task, "thumbnails", "hands")
             }
             described.append(describe(replace(outcomes, slices=slices)))
     return described

@@ -22,7 +22,7 @@ from vlogmine_core.models import Models
 from vlogmine_core.registry import ENCODER, Registry
 from vlogmine_core.store import Store
 from vlogmine_core.stored_pb2 import Sample
-from vlogmine_core.tasks import custom_classes, tasks_of
+from vlogmine_core.tasks import FORECASTS, custom_classes, tasks_of
 from vlogmine_trainer.challengers import adapt, table_of
 from vlogmine_trainer.export import starting_point
 from vlogmine_trainer.fitting import SEED
@@ -79,7 +79,7 @@ def fine_tune(
     """`with_encoder` gives the champion heads on an encoder that is built with these weights."""
     registry = Registry(store)
     rivals = registry.champions()
-    names = [name for name in models.classes if name != "thumbnails"]
+    names = [name for name in models.classes if name not in ("thumbnails", "hands", *FORECASTS)]
     items = items_of(store, models, names, SPLITS)
     train = {name: [i for i in found if i.split == "train"] for name, found in items.items()}
     if not (train := {name: found for name, found in train.items() if found}):

@@ -11,7 +11,6 @@ from vlogmine_trainer.table import Frames, Table
 
 SEED = 0
 CHUNK = 256
-NETWORK_RATE = 0.006
 
 
 def fit(head: Kind, table: Table) -> Kind:
@@ -29,7 +28,7 @@ def fit(head: Kind, table: Table) -> Kind:
     ]
     optimiser = torch.optim.AdamW(groups, fused=True)
     schedule = torch.optim.lr_scheduler.OneCycleLR(
-        optimiser, [NETWORK_RATE, head.learning_rate], head.steps, pct_start=0.15
+        optimiser, [head.network_rate, head.learning_rate], head.steps, pct_start=0.15
     )
     head.train()
     draws = torch.multinomial(table.weights, head.steps * head.batch_size, replacement=True)

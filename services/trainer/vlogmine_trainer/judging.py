@@ -5,8 +5,10 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
+from vlogmine_core.boxes import by_slot, without_bars
 from vlogmine_core.features import Floats, FrameFeatures
 from vlogmine_core.models import AT_ANY_MOMENT, GIVEN_HANDLING, Models
+from vlogmine_core.stored_pb2 import Bars
 from vlogmine_core.tasks import TASKS
 from vlogmine_trainer.evaluation.measures import gain, headline
 from vlogmine_trainer.evaluation.outcomes import Outcomes
@@ -20,7 +22,12 @@ Predict = Callable[[Sequence[FrameFeatures]], Floats]
 
 def truth_of(items: Sequence[Item], classes: Sequence[str]) -> Floats:
     rows = [[item.verdict.values.get(name, np.nan) for name in classes] for item in items]
-    return np.array(rows, np.float32).reshape(len(items), len(classes))
+    truth = np.array(rows, np.float32).reshape(len(items), len(classes))
+    for row, item in zip(truth, items, strict=True):
+        if item.verdict.task == "hands":  # a head sees the picture between the bars
+            [hands] = by_slot(row[None])
+            row[:] = without_bars(hands, item.frames[0].bars or Bars()).ravel()
+    return truth
 
 
 class Examination:

@@ -14,17 +14,21 @@ from vlogmine_core.learning_pb2 import ModelVersion, TrainingData
 from vlogmine_core.models import Models
 from vlogmine_core.registry import Registry
 from vlogmine_core.store import Store
-from vlogmine_core.tasks import TASKS, custom_classes, tasks_of
+from vlogmine_core.tasks import FORECASTS, TASKS, custom_classes, tasks_of
 from vlogmine_trainer.challengers import candidates, table_of
 from vlogmine_trainer.evaluation.measures import headline
 from vlogmine_trainer.export import export, starting_point
 from vlogmine_trainer.fitting import predict
+from vlogmine_trainer.forecasting import Futures, forecaster
+from vlogmine_trainer.heads.adapted import Adapted
 from vlogmine_trainer.heads.head import Head
 from vlogmine_trainer.items import Item, items_of, unlabelled_frames
 from vlogmine_trainer.judging import Examination, Ruling, rule, truth_of
+from vlogmine_trainer.stretches import stretches_of
 
 SPLITS = ("train", "validation")  # the trainer never reads the test split
 NEW_CLASS = "it has a new class"
+NOTHING_NEW = "nothing is new since it was last trained"
 
 
 @dataclass
@@ -58,7 +62,9 @@ class Trainer:
         )
         done, exported = Round(), []
         for count, name in enumerate(heads, 1):
-            entrant = self._entrant(name, items[name])
+            entrant = (
+                self._forecast(name) if name in FORECASTS else self._entrant(name, items[name])
+            )
             if isinstance(entrant, str):
                 done.skipped[name] = entrant
             else:
@@ -95,7 +101,7 @@ class Trainer:
             return "no labels in the train split"
         data = self._describe(name, items)
         if any(data.digest == each.data.digest for each in self._earlier):
-            return "nothing is new since it was last trained"
+            return NOTHING_NEW
         classes, base = self._tasks[name].classes, starting_point(name, self._added)
         examination = Examination(name, classes, validation, self._models)
         table = table_of(train, truth_of(train, classes))
@@ -107,7 +113,8 @@ class Trainer:
         scores = {way: float(np.nan_to_num(headline(each))) for way, each in outcomes.items()}
         best = max(scores, key=scores.__getitem__)
         head, data.pseudo_labels = fitted[best]
-        data.unlearnt.extend(c for c, on in zip(classes, head.learnt, strict=True) if not on)
+        if isinstance(head, Adapted):
+            data.unlearnt.extend(c for c, on in zip(classes, head.learnt, strict=True) if not on)
         if len(data.unlearnt) == len(classes):
             return "no class has 3 labels for it and 3 against it"
         champion = None
@@ -117,6 +124,24 @@ class Trainer:
         if len(scores) > 1:
             ruling.metrics.update(scores)
         return Entrant(head, examination.frames or table.frames, data, ruling)
+
+    def _forecast(self, name: str) -> Entrant | str:
+        train, validation = (
+            Futures.of(name, stretches_of(self._store, self._models, split), self._models)
+            for split in SPLITS
+        )
+        if not (train and validation):
+            return "the train and validation splits each need clips mined with --dense"
+        data = self._describe(name, [], train.later.tobytes(), validation.later.tobytes())
+        if any(data.digest == each.data.digest for each in self._earlier):
+            return NOTHING_NEW
+        data.items = data.pseudo_labels = len(train.frames)
+        data.uploaders = len(set(train.uploaders))
+        head, champion = train.fit(forecaster(name)), None
+        if name in self._models.classes:
+            champion = self._models.predict(name, validation.frames)
+        ruling = validation.rule(predict(head, validation.frames), champion)
+        return Entrant(head, validation.frames, data, ruling)
 
     def _champion(self, base: Head, frames: Sequence[FrameFeatures]) -> Floats:
         """The champion's answers, and the prompts' for the classes that it lacks."""
@@ -129,16 +154,17 @@ class Trainer:
         return filled
 
     def _version(self, entrant: Entrant) -> ModelVersion:
+        name = entrant.head.name
         return ModelVersion(
-            model=entrant.head.name,
+            model=name,
             encoder_variant=self._models.encoder_variant,
-            classes=self._tasks[entrant.head.name].classes,
+            classes=FORECASTS.get(name) or self._tasks[name].classes,
             data=entrant.data,
             metrics=entrant.ruling.metrics,
             verdict=entrant.ruling.reason,
         )
 
-    def _describe(self, name: str, items: Sequence[Item]) -> TrainingData:
+    def _describe(self, name: str, items: Sequence[Item], *more: bytes) -> TrainingData:
         start = shipped.head_file(name)
         return describe(
             items,
@@ -146,6 +172,7 @@ class Trainer:
             self._models.encoder_variant,
             start.exists() and shipped.version_of(start),
             [each.SerializeToString() for each in self._added if each.head == name],
+            *(hashlib.sha256(each).digest() for each in more),
         )
 
 

@@ -13,12 +13,15 @@ from vlogmine_catalog.importing.formats import FORMATS, format_of
 from vlogmine_catalog.importing.labels import LabelMatcher, Vote
 from vlogmine_catalog.importing.placing import Placer, Ranges
 from vlogmine_core.annotations import add_annotations, batches_of, unseen
+from vlogmine_core.erasures import ErasedError, sieve, unless_erased
 from vlogmine_core.errors import InputError
+from vlogmine_core.events_pb2 import Video
 from vlogmine_core.identity import printable, uploader_of
 from vlogmine_core.learning_pb2 import Annotation, Annotations
 from vlogmine_core.store import Store
 
 NOBODY = "unnamed"
+FORGOTTEN = "about a video or an uploader that was forgotten"
 OTHER_UPLOADER = "uploaders of videos that have another already, and keep its split"
 
 
@@ -99,7 +102,7 @@ class Importer:
     ) -> dict[Subject, list[_Found]]:
         matches = self.matcher.match([answer.choice for answer in answers])
         finder.expect(place for answer in answers for place in answer.places)
-        found = defaultdict(list)
+        found, is_forgotten = defaultdict(list), sieve(self.store)
         for answer in answers:
             match = matches[answer.choice]
             report.not_placed += [Unplaced(answer.where, fault) for fault in match.faults]
@@ -108,8 +111,12 @@ class Importer:
                 report.leave_out("with no label that is wanted", is_ignored)
                 continue
             try:
-                subject, span = finder.find(answer.places)
+                if is_forgotten(Video(uploader=answer.uploader or self.uploader)):
+                    raise ErasedError
+                subject, span = finder.find(answer.places, is_forgotten)
                 found[subject].append(_Found(answer, span, match.votes))
+            except ErasedError:
+                report.leave_out(FORGOTTEN)
             except InputError as error:
                 report.not_placed.append(Unplaced(answer.where, str(error)))
         return found
@@ -125,7 +132,13 @@ class Importer:
         named = named or ([self.uploader] if self.uploader else [])
         uploader = _uploader(subject, earlier, named, rows)
         report.leave_out(OTHER_UPLOADER, bool(last and set(named) - {uploader}))
-        report.added += add_annotations(self.store, subject.id, uploader, origin, last)
+        try:
+            with unless_erased(subject.video, self.store):
+                added = add_annotations(self.store, subject.id, uploader, origin, last)
+        except ErasedError:
+            report.leave_out(FORGOTTEN, len(rows))
+            return
+        report.added += added
         report.already_there += len(last) - len(fresh)
         report.videos += bool(last)
         for annotation in fresh:
@@ -148,6 +161,8 @@ class Importer:
         for form, fields in forms.items():
             try:
                 vote = reduce(Vote.joined, fields)
+                if form.task == "hands" and form.range_us[0] != form.range_us[1]:
+                    raise InputError("boxes belong to one frame; give its time as the start alone")
             except InputError as error:
                 report.not_placed.append(Unplaced(form.where, str(error)))
                 continue
@@ -162,6 +177,7 @@ class Importer:
                 labels=sorted(vote.labels),
                 asked=sorted(vote.asked),
                 by_model=form.by_model,
+                boxes=vote.boxes,
             )
         return list(last.values())
 

@@ -6,7 +6,9 @@ from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 
 from vlogmine_catalog.importing.answers import Choice, folded
+from vlogmine_catalog.importing.boxes import boxes_in
 from vlogmine_core.errors import InputError, SetupError
+from vlogmine_core.learning_pb2 import Box
 from vlogmine_core.tasks import TASKS, Task
 
 TASK_ALIASES = {
@@ -38,13 +40,16 @@ class Vote:
     task: str
     labels: frozenset[str]
     asked: frozenset[str]
+    boxes: tuple[Box, ...] = ()
 
     def joined(self, other: "Vote") -> "Vote":
         """With another field of the same form."""
-        is_single = TASKS[self.task].answer == "one" or len(TASKS[self.task].classes) == 1
+        is_single = (
+            TASKS[self.task].answer in ("one", "boxes") or len(TASKS[self.task].classes) == 1
+        )
         if is_single and other != self:
             raise InputError(f"two of its fields disagree on {self.task}; --map FIELD= drops one")
-        return Vote(self.task, self.labels | other.labels, self.asked | other.asked)
+        return Vote(self.task, self.labels | other.labels, self.asked | other.asked, self.boxes)
 
 
 @dataclass
@@ -100,6 +105,8 @@ class LabelMatcher:
         """Splits a choice by task. One set of tags may speak of several."""
         names = [self._renamed(name) for name in choice.question]
         task = next(filter(None, map(task_named, names)), None)
+        if task == "hands" and not choice.complete:  # a form's field of that name holds no boxes
+            task = None
         if "" in names or (choice.incidental and not task):
             return {}, []
         if names and choice.complete and not task:
@@ -133,6 +140,12 @@ class LabelMatcher:
 
     def _vote(self, name: str, choice: Choice, seen: set[str], faults: list[str]) -> Vote | None:
         task = self._tasks[name]
+        if task.answer == "boxes":
+            try:
+                return Vote(name, frozenset(), frozenset(), boxes_in(choice.chosen))
+            except InputError as error:
+                faults.append(str(error))
+                return None
         every = frozenset(task.classes)
         labels = self._known(name, choice.chosen)
         words = set()

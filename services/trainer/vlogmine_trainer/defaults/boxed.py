@@ -7,7 +7,7 @@ from pathlib import Path
 import numpy as np
 import torch
 
-from vlogmine_core.boxes import in_slots
+from vlogmine_core.boxes import in_slots, without_bars
 from vlogmine_core.features import Floats
 from vlogmine_trainer.defaults import examples
 from vlogmine_trainer.defaults.augmentation import altered, closer
@@ -28,6 +28,7 @@ def hand_frames(
     boxed = [
         *examples.hand_examples(data / "hands", sampler, stride=1),
         *_model_labelled(data, checkouts, sampler),
+        *_gloves(checkouts, sampler),
     ]
     pictures = {example.sample.jpeg for example in boxed}
     return boxed + [e for e in others if e.hands is not None and e.sample.jpeg not in pictures]
@@ -78,6 +79,21 @@ def _model_labelled(data: Path, checkouts: Path, sampler: Sampler) -> Iterator[E
         if (path := checkouts / (file := row["file"])).exists():
             sample = sampler(path)[int(row["sample"])]
             yield Example(sample, "listed", groups[file], file, {}, _hands(row["hands"]))
+
+
+def _gloves(checkouts: Path, sampler: Sampler) -> Iterator[Example]:
+    """Their publishers' labels lie beside them, in YOLO's form: a box or an outline a line."""
+    for row in read_rows(DATA / "boxes" / "gloves.csv"):
+        if (path := checkouts / examples.checkout_path(row)).exists():
+            [sample], boxes = sampler(path), []
+            labels = path.parents[1] / "labels" / f"{path.stem}.txt"
+            for line in labels.read_text("utf-8").splitlines():
+                points = np.array(line.split()[1:], float).reshape(-1, 2)
+                if len(points) == 2:
+                    points = points[0] + points[1] * [[-0.5], [0.5]]
+                boxes.append([*points.min(axis=0), *points.max(axis=0)])
+            hands = tuple(map(Hand.within, without_bars(np.array(boxes), sample.bars)))
+            yield Example(sample, "gloves", row["group"], row["group"], {}, hands)
 
 
 def _hands(cell: str) -> tuple[Hand, ...]:

@@ -78,6 +78,10 @@ class CrossValidation:
             for name, outcomes in sorted(right.items())
         }
 
+    def still(self, example: Example) -> Record:
+        clip = Clip(id=clip_id(example.source, 0, SECOND))
+        return self._record(example.source, example.group, clip, [example.sample])
+
     def _record(self, source: str, group: str, clip: Clip, samples: Sequence[Sample]) -> Record:
         event = ClipsSegmented(video=Video(id=source, uploader=group, label_all=True))
         event.footage.clips.append(clip)

@@ -47,7 +47,7 @@ class Example:
     """One frame and what is known of it."""
 
     sample: Sample
-    source: Literal["vlogs", "clips", "hands", "listed"]
+    source: Literal["vlogs", "clips", "hands", "listed", "gloves"]
     group: str  # frames that look alike; a group is never on both sides of a split
     shot: str
     answers: Mapping[str, tuple[str, ...]]  # the true classes, for each task that has an answer
@@ -104,7 +104,11 @@ def hand_examples(folder: Path, sampler: Sampler, stride: int = HANDS_STRIDE) ->
 def listed_files() -> list[tuple[Path, dict[str, str]]]:
     """Each listed frame's row, with its file's place in a folder of checkouts."""
     rows = (row for path in sorted(DATA.glob("frames/*.csv")) for row in read_rows(path))
-    return [(Path(row["repo"].replace("/", "+"), row["path"]), row) for row in rows]
+    return [(checkout_path(row), row) for row in rows]
+
+
+def checkout_path(row: Mapping[str, str]) -> Path:
+    return Path(row["repo"].replace("/", "+"), row["path"])
 
 
 def listed_examples(folder: Path, sampler: Sampler) -> Iterator[Example]:

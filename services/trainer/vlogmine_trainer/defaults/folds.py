@@ -83,7 +83,7 @@ class FittedModels:
 
     def __init__(self, encoder: CachedEncoder, heads: Mapping[str, Head]) -> None:
         self._encoder = encoder
-        self._heads = heads
+        self.heads = heads
         self.encoder_variant = encoder.variant
         self.classes = {name: TASKS[name].classes for name in heads}
         self.versions = {"encoder": encoder.variant} | dict.fromkeys(heads, "out-of-fold")
@@ -92,7 +92,7 @@ class FittedModels:
         return self._encoder.encode(samples)
 
     def predict(self, head: str, frames: Sequence[FrameFeatures]) -> Floats:
-        return predict(self._heads[head], frames)
+        return predict(self.heads[head], frames)
 
 
 def fit_without(

@@ -5,6 +5,7 @@ from typing import NamedTuple
 import numpy as np
 
 from vlogmine_core.boxes import CONTACT, SCORE, by_slot, overlaps
+from vlogmine_core.records import TOUCHING
 from vlogmine_trainer.evaluation.outcomes import Flags, Numbers, Rows
 
 MIN_OVERLAP = 0.5
@@ -17,7 +18,6 @@ class Matches(NamedTuple):
     frames: Rows
     scores: Numbers
     hits: Flags
-    contact_is_right: Numbers  # NaN for a miss, and where the truth does not say
 
 
 def match(truth: Numbers, predicted: Numbers) -> Matches:
@@ -30,10 +30,22 @@ def match(truth: Numbers, predicted: Numbers) -> Matches:
             best = np.nan_to_num(shared * free).argmax()
             if hit := bool(free[best] and shared[best] >= MIN_OVERLAP):
                 free[best] = False
-            agrees = 1 - abs(hands[best, CONTACT] - guess[CONTACT].round()) if hit else np.nan
-            rows.append((frame, guess[SCORE], hit, agrees))
-    table = np.array(sorted(rows, key=lambda row: (-row[1], row[2]))).reshape(-1, 4)
-    return Matches(table[:, 0].astype(int), table[:, 1], table[:, 2] > 0, table[:, 3])
+            rows.append((frame, guess[SCORE], hit))
+    table = np.array(sorted(rows, key=lambda row: (-row[1], row[2]))).reshape(-1, 3)
+    return Matches(table[:, 0].astype(int), table[:, 1], table[:, 2] > 0)
+
+
+def by_frame(truth: Numbers, predicted: Numbers) -> dict[str, float]:
+    """The shares of frames with the right number of hands, and of touching hands where known."""
+    hands, guesses = by_slot(truth), by_slot(predicted)
+    called = guesses[..., SCORE] >= 0.5
+    off = {
+        "right_hand_count": hands[..., SCORE].sum(axis=1) - called.sum(axis=1),
+        "right_touching_count": hands[..., CONTACT].sum(axis=1)
+        - (called & (guesses[..., CONTACT] >= TOUCHING)).sum(axis=1),
+    }
+    known = {name: each[~np.isnan(each)] for name, each in off.items()}
+    return {name: (each == 0).mean() if len(each) else np.nan for name, each in known.items()}
 
 
 def average_precision(truth: Numbers, predicted: Numbers, weights: Numbers) -> Numbers:

@@ -10,9 +10,18 @@ from typing import Any, SupportsFloat
 import numpy as np
 from numpy.typing import NDArray
 
+from vlogmine_trainer.evaluation import boxes
 from vlogmine_trainer.evaluation.outcomes import Flags, Numbers, Outcomes, Rows
 
+NAMES = {
+    "one": "accuracy",
+    "any": "mean AP",
+    "shares": "verb accuracy",
+    "boxes": "box AP",
+    "map": "IoU",
+}
 ALPHA = 0.5
+COVERED = 0.3  # of a cell; a small hand fills no cell by half
 MIN_UPLOADERS = 5  # with fewer, there are too few ways to draw or deal them
 RESAMPLES = 400
 SEED = 0
@@ -29,7 +38,7 @@ class Gain:
 
 
 def headline(outcomes: Outcomes) -> float:
-    """Accuracy, mean AP or equation 7. Higher is better; NaN if nothing can be measured."""
+    """The measure of NAMES. Higher is better; NaN if nothing can be measured."""
     return float(_headlines(outcomes, _each_once(outcomes.truth))[0])
 
 
@@ -101,6 +110,12 @@ def verb_overlaps(truth: Numbers, predicted: Numbers, alpha: float = ALPHA) -> N
     return ratio((wanted & top_verbs(truth, predicted, alpha)).sum(axis=1), wanted.sum(axis=1))
 
 
+def map_overlaps(truth: Numbers, predicted: Numbers) -> Numbers:
+    """Each item's intersection over union, of the cells that are called and that hands cover."""
+    true, called = truth >= COVERED, predicted >= COVERED
+    return ratio((true & called).sum(axis=1), (true | called).sum(axis=1))
+
+
 def average_precisions(truth: Numbers, predicted: Numbers) -> Numbers:
     """For each class; NaN for one that lacks a positive or a negative."""
     return _average_precisions(truth, predicted, _each_once(truth))[:, 0]
@@ -125,7 +140,9 @@ def plain(value: SupportsFloat) -> float | None:
 def _headlines(outcomes: Outcomes, weights: Numbers) -> Numbers:
     if outcomes.answer == "any":
         return mean(_average_precisions(outcomes.truth, outcomes.predicted, weights))
-    score = top_hits if outcomes.answer == "one" else verb_overlaps
+    if outcomes.answer == "boxes":
+        return boxes.average_precision(outcomes.truth, outcomes.predicted, weights)
+    score = {"one": top_hits, "shares": verb_overlaps, "map": map_overlaps}[outcomes.answer]
     scores = score(outcomes.truth, outcomes.predicted)
     known = ~np.isnan(scores)
     return ratio(scores[known] @ weights[known], weights[known].sum(axis=0))

@@ -7,7 +7,7 @@ from typing import Any, Literal, get_args
 import numpy as np
 from numpy.typing import NDArray
 
-Answer = Literal["one", "any", "shares"]
+Answer = Literal["one", "any", "shares", "boxes", "map"]
 Numbers = NDArray[np.floating[Any]]
 Flags = NDArray[np.bool_]
 Rows = NDArray[np.intp]
@@ -18,7 +18,7 @@ Record = dict[str, Any]
 class Outcomes:
     head: str
     version: str
-    answer: Answer  # one class is true, any may be, or each has a share of the annotators
+    answer: Answer  # as in vlogmine_core.tasks; of a map, the classes are its cells
     classes: Sequence[str]
     truth: Numbers  # items x classes; NaN is inconclusive or not asked, and no measure counts it
     predicted: Numbers

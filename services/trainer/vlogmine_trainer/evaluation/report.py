@@ -5,12 +5,11 @@ from collections.abc import Sequence
 from pathlib import Path
 
 from vlogmine_core.store import atomic_write
-from vlogmine_trainer.evaluation import breakdowns, verbs
-from vlogmine_trainer.evaluation.measures import answered
+from vlogmine_trainer.evaluation import boxes, breakdowns, verbs
+from vlogmine_trainer.evaluation.measures import NAMES, answered, plain
 from vlogmine_trainer.evaluation.outcomes import Outcomes, Record
 
 FORMAT_VERSION = 1
-MEASURES = {"one": "accuracy", "any": "mean AP", "shares": "verb accuracy"}
 
 
 def describe(outcomes: Outcomes) -> Record:
@@ -21,10 +20,15 @@ def describe(outcomes: Outcomes) -> Record:
         "head": outcomes.head,
         "version": outcomes.version,
         "answer": outcomes.answer,
-        "measure": MEASURES[outcomes.answer],
+        "measure": NAMES[outcomes.answer],
         **breakdowns.summary(conclusive),
         "inconclusive": len(outcomes.truth) - len(rows),
         "by_model": int(outcomes.by_model),
+    }
+    if outcomes.answer == "boxes":
+        figures = boxes.by_frame(outcomes.truth, outcomes.predicted)
+        return described | {name: plain(value) for name, value in figures.items()}
+    described |= {
         "classes": breakdowns.by_class(conclusive),
         "confusion": breakdowns.confusion(conclusive),
         "calibration": breakdowns.calibration(conclusive),

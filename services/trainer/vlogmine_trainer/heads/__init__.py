@@ -1,7 +1,9 @@
-"""The heads, one a file. A new one is named here and in vlogmine_core.tasks.TASKS."""
+"""The heads, one a file. A new one is named here and in vlogmine_core.tasks."""
 
 from vlogmine_trainer.heads.body_parts import BodyParts
 from vlogmine_trainer.heads.distance import Distance
+from vlogmine_trainer.heads.future_hands import FutureHands
+from vlogmine_trainer.heads.future_states import FutureStates
 from vlogmine_trainer.heads.hand_states import HandStates
 from vlogmine_trainer.heads.hands import Hands
 from vlogmine_trainer.heads.head import Head
@@ -25,5 +27,7 @@ _ALL: tuple[type[Head], ...] = (
     Distance,
     BodyParts,
     Hands,
+    FutureStates,
+    FutureHands,
 )
 KINDS = {kind.name: kind for kind in _ALL}

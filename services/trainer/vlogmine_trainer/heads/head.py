@@ -30,6 +30,7 @@ class Head(nn.Module, ABC):
     steps = 400
     batch_size = 256
     learning_rate = 0.05
+    network_rate = 0.006
 
     def __init__(self, prompts: Prompts) -> None:
         super().__init__()

@@ -118,12 +118,15 @@ class MotionStream(nn.Module):
         self.decide = nn.Parameter(torch.zeros(2 * width, classes))
 
     def forward(self, motion: Tensor) -> Tensor:
-        speed = (motion.square().sum(dim=-1, keepdim=True) + 1e-12).sqrt()
-        # The root evens out a fingertip and a sweeping arm.
-        flow = torch.cat([motion, speed], dim=-1) / (speed + 0.01).sqrt()
-        found = self.detect(flow.permute(0, 3, 1, 2)).relu().flatten(2)
+        found = self.detect(paced(motion).permute(0, 3, 1, 2)).relu().flatten(2)
         logits: Tensor = torch.cat([found.amax(dim=2), 4 * found.mean(dim=2)], dim=1) @ self.decide
         return logits
+
+
+def paced(motion: Tensor) -> Tensor:
+    """The flow and its speed. The root evens out a fingertip and a sweeping arm."""
+    speed = (motion.square().sum(dim=-1, keepdim=True) + 1e-12).sqrt()
+    return torch.cat([motion, speed], dim=-1) / (speed + 0.01).sqrt()
 
 
 def widened(values: Tensor) -> nn.Parameter:

@@ -1,4 +1,4 @@
-"""CVAT's XML 1.1, for images and for video: tags, and attributes."""
+"""CVAT's XML 1.1, for images and for video: tags, attributes, and boxes of hands."""
 
 import re
 from collections import defaultdict
@@ -25,6 +25,7 @@ from vlogmine_catalog.importing.answers import (
     guarded,
     whole_number,
 )
+from vlogmine_catalog.importing.boxes import choice_of, is_hand
 from vlogmine_catalog.importing.formats.reading import (
     NO_BOXES,
     TICKS,
@@ -94,8 +95,15 @@ def _image(where: str, image: Element, job: _Job) -> Iterator[Finding]:
     shapes = [element for element in image if element.tag != "tag"]
     if not len(image):
         yield LeftOut("images that nobody has annotated")
-    for shape in shapes:
+    hands = [each for each in shapes if each.tag == "box" and is_hand(each.get("label", ""))]
+    for shape in (shape for shape in shapes if shape not in hands):
         yield Unplaced(where, f"{NO_BOXES}: {shape.get('label')!r}")
+    if hands:
+        boxes = (
+            (map(hand.get, ("xtl", "ytl", "xbr", "ybr")), hand.get("label", "")) for hand in hands
+        )
+        choice = choice_of(boxes, image.get("width"), image.get("height"))
+        yield Answer(where, tuple(places), choice, job.annotator, original=job.video)
     of_shapes = choices_in((field for s in shapes for field in _attributes(s)), incidental=True)
     for choice in (*of_shapes, *_tagged(image.findall("tag"), job)):
         yield Answer(where, tuple(places), choice, job.annotator, original=job.video)

@@ -23,6 +23,7 @@ from vlogmine_catalog.importing.answers import (
     guarded,
     span_between,
 )
+from vlogmine_catalog.importing.boxes import choice_of, is_hand
 from vlogmine_catalog.importing.formats.plain import END, SOURCE, START, first_of
 from vlogmine_catalog.importing.formats.reading import (
     NO_BOXES,
@@ -46,6 +47,7 @@ class _Value(BaseModel, extra="allow"):
     choices: list[str] = []
     labels: list[str] = []
     timelinelabels: list[str] = []
+    rectanglelabels: list[str] = []
     taxonomy: list[list[str]] = []
     ranges: list[_Frames] = []
     start: float | str | None = None
@@ -98,7 +100,8 @@ def _task(where: str, given: object, frame_rate: float | None) -> Iterator[Findi
         yield LeftOut("tasks that nobody has annotated")
     for annotation in task.annotations:
         shapes = [r for r in annotation.result or () if SHAPE_KEYS & set(r.value.model_extra or ())]
-        if shapes and not annotation.was_cancelled:
+        hands = [r.value for r in shapes if any(map(is_hand, r.value.rectanglelabels))]
+        if len(shapes) > len(hands) and not annotation.was_cancelled:
             yield Unplaced(where, NO_BOXES)
         if annotation.was_cancelled or annotation.last_action == "rejected":
             yield LeftOut("cancelled or rejected annotations")
@@ -115,14 +118,31 @@ def _task(where: str, given: object, frame_rate: float | None) -> Iterator[Findi
             else:
                 for span in _spans(value, data, frame_rate):
                     chosen[span, result.from_name] += map(cell_of, labels)
-        for (span, question), labels in chosen.items():
+        choices = [
+            (span, Choice((question,) if question else (), tuple(dict.fromkeys(labels))))
+            for (span, question), labels in chosen.items()
+        ]
+        if hands:
+            choices.append((_spans(_Value(), data, None)[0], choice_of(map(_box, hands), 100, 100)))
+        for span, choice in choices:
             yield Answer(
                 where,
                 tuple(Place(name, span) for name in _names(data)),
-                Choice((question,) if question else (), tuple(dict.fromkeys(labels))),
+                choice,
                 annotator=_annotator(annotation.completed_by),
                 uploader=data.get("uploader", ""),
             )
+
+
+def _box(value: _Value) -> tuple[list[float], str]:
+    given = value.model_extra or {}
+    try:
+        left, top, width, height = (float(given[key]) for key in ("x", "y", "width", "height"))
+    except (KeyError, TypeError, ValueError):
+        raise InputError("a box needs x, y, width and height") from None
+    if given.get("rotation"):
+        raise InputError("a hand's box is rotated, and only upright ones are read")
+    return [left, top, left + width, top + height], " ".join(value.rectanglelabels)
 
 
 def _spans(value: _Value, data: Mapping[str, str], frame_rate: float | None) -> list[Span]:

@@ -16,6 +16,7 @@ from vlogmine_catalog.importing.answers import (
     guarded,
     span_between,
 )
+from vlogmine_catalog.importing.boxes import choice_of
 from vlogmine_catalog.importing.formats.reading import (
     cell_of,
     has_columns,
@@ -79,7 +80,12 @@ def _json_line(where: str, line: str) -> Iterator[Answer]:
 def _json_answer(where: str, item: object) -> Iterator[Answer]:
     if not isinstance(item, dict):
         raise InputError("not a JSON object")
-    yield from _answer(where, {folded(name): cell_of(cell) for name, cell in item.items()}, False)
+    row = {folded(name): cell_of(cell) for name, cell in item.items()}
+    if isinstance(boxes := item.get("hands_xyxy"), list):
+        choice = choice_of(((box, "") for box in boxes), row.get("width"), row.get("height"))
+        row |= {"task": "hands", "label": "|".join(choice.chosen)}
+        row.setdefault("uploader", row.get("group", ""))
+    yield from _answer(where, row, False)
 
 
 def _answer(where: str, row: Mapping[str, str], has_points: bool) -> Iterator[Answer]:

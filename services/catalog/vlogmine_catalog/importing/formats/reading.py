@@ -13,7 +13,7 @@ from vlogmine_core.suffixes import IMAGE_SUFFIXES, VIDEO_SUFFIXES
 from vlogmine_core.tables import NoHeaderError, read_lines, read_table
 
 TICKS = {"true": True, "on": True, "false": False, "off": False}
-NO_BOXES = "boxes and other shapes are not a task"
+NO_BOXES = "of shapes, only boxes of hands on images are read"
 Field = tuple[tuple[str, ...], str]  # the names that lead to a value, and the value
 
 
