@@ -9,6 +9,7 @@ from vlogmine.inputs import UNLISTED, Typed
 from vlogmine.runs import Run, Runner
 from vlogmine_catalog.inventory import Failure
 from vlogmine_core import keys
+from vlogmine_core.erasures import is_erased
 from vlogmine_core.errors import InputError, SetupError, VlogmineError
 from vlogmine_core.events_pb2 import Video
 from vlogmine_core.ledger import settle, source_at, wishes
@@ -122,7 +123,9 @@ def _list(typed: Typed, runner: Runner, state: State) -> list[Video]:
     url = Path(own.location).as_uri() if own.kind == "list" else own.location
     itself = wishes(asked)
     itself.url = url
-    if own.kind == "ytdlp" and is_done(itself, runner.store, runner.settings):
+    if own.kind == "ytdlp" and (
+        is_done(itself, runner.store, runner.settings) or is_erased(itself, runner.store)
+    ):
         return [itself]
     named: list[Video] = []
     entries, failure = 0, ""
@@ -142,7 +145,9 @@ def _list(typed: Typed, runner: Runner, state: State) -> list[Video]:
                     named += [video for _, video in found]
                 else:
                     origin = Origin(TYPED, asked=plain(own.location))
-                    Candidates(state, runner.settings).add(found, origin)
+                    wanted = {v.url for v in runner.without_forgotten([v for _, v in found])}
+                    allowed = [(each, video) for each, video in found if video.url in wanted]
+                    Candidates(state, runner.settings).add(allowed, origin)
         if not entries:
             raise InputError("it lists no videos")
     except (InputError, SetupError) as error:

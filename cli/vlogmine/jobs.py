@@ -8,6 +8,7 @@ from functools import cache
 from pathlib import Path
 from typing import TYPE_CHECKING
 
+from vlogmine_core.erasures import unless_erased
 from vlogmine_core.events_pb2 import (
     ClipsFiltered,
     Footage,
@@ -89,13 +90,14 @@ def mine_video(
         wanted = VideoScored(video=video)
         [fetched] = fetch_video(wanted, store, settings, crawler_database, lambda _: report(0.0))
         video = fetched.video
-    event = resume(video, store, settings.recipe)
-    if isinstance(event, VideoFetched):
-        [segmented] = segment_clips(event, store, settings, lambda share: report(0.3 * share))
-        progress = phase(0.3, 0.6, segmented.footage)
-        event = filter_clips(segmented, store, models, settings, progress)[0]
-    if isinstance(event, ClipsFiltered):
-        event = label_clips(event, store, models, settings, phase(0.6, 0.95, event.footage))[0]
+    with unless_erased(video, store):
+        event = resume(video, store, settings.recipe)
+        if isinstance(event, VideoFetched):
+            [segmented] = segment_clips(event, store, settings, lambda share: report(0.3 * share))
+            progress = phase(0.3, 0.6, segmented.footage)
+            event = filter_clips(segmented, store, models, settings, progress)[0]
+        if isinstance(event, ClipsFiltered):
+            event = label_clips(event, store, models, settings, phase(0.6, 0.95, event.footage))[0]
     return record_video(event, store, settings, phase(0.95, 1, event.footage))
 
 

@@ -8,6 +8,7 @@ from vlogmine.opening import Opened
 from vlogmine.queue_mining import QueueMiner
 from vlogmine.runs import Runner, Watcher
 from vlogmine_catalog.stage import record_failure
+from vlogmine_core.erasures import ErasedError, was_forgotten
 from vlogmine_core.errors import InputError
 from vlogmine_core.events_pb2 import Video
 from vlogmine_core.ledger import is_finished, settle, source_at
@@ -49,7 +50,11 @@ class Miner(Runner):
         return True
 
     def _admit(self, wanted: Video) -> Video | None:
-        source = admit(wanted, self.store)
+        try:
+            source = admit(wanted, self.store)
+        except ErasedError:
+            self.report_forgotten(wanted.url)
+            return None
         video = source.video
         if source.failure:
             self.report_failure(video.url, source.failure)
@@ -74,6 +79,10 @@ class Miner(Runner):
             self.report_mined(video.url, outcome)
             for copy in copies:
                 self._skip(copy)
+            return
+        if was_forgotten(video, outcome, self.store):
+            for each in (video, *copies):
+                self.report_forgotten(each.url)
             return
         source = source_at(video.url, self.store)  # a download has given it an id since
         for failed in (source.video if source else video, *copies):

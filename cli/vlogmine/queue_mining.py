@@ -9,6 +9,7 @@ from vlogmine.machine import prepare_models, share_cores
 from vlogmine.runs import Runner
 from vlogmine_catalog.stage import record_failure
 from vlogmine_catalog.video_yields import yields_of
+from vlogmine_core.erasures import ErasedError, was_forgotten
 from vlogmine_core.errors import InputError
 from vlogmine_core.events_pb2 import Video, VideoScored
 from vlogmine_core.identity import is_local
@@ -76,7 +77,11 @@ class QueueMiner:
         """Lazy, so that each choice is made with the yields so far."""
         while self._left != 0 and (video := self._queue.take(self._scope)) is not None:
             self._left = self._left and self._left - 1
-            source = admit(video, self._store) if is_local(video.url) else None
+            try:
+                source = admit(video, self._store) if is_local(video.url) else None
+            except ErasedError as error:
+                self._end(video, error)
+                continue
             if source and source.failure:
                 self._end(video, InputError(source.failure))
             else:
@@ -87,6 +92,10 @@ class QueueMiner:
             self._runner.watcher.note(news)
 
     def _end(self, video: Video, outcome: Manifest | InputError) -> None:
+        if was_forgotten(video, outcome, self._store):
+            self._queue.forget(video.url)
+            self._runner.report_forgotten(video.url)
+            return
         if isinstance(outcome, InputError):
             source = source_at(video.url, self._store)
             if not (source and source.pending and source.video.id):  # it never arrived

@@ -4,6 +4,7 @@ from collections.abc import Callable, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field
 from functools import partial
+from pathlib import PurePosixPath
 
 from vlogmine import jobs
 from vlogmine.machine import share_cores
@@ -12,7 +13,9 @@ from vlogmine_catalog.corrections import correct, is_wanted, peoples_verdicts
 from vlogmine_catalog.inventory import Failure
 from vlogmine_core import keys
 from vlogmine_core.annotations import annotated_videos
+from vlogmine_core.erasures import ErasedError, unless_erased
 from vlogmine_core.errors import InputError
+from vlogmine_core.ledger import manifest_of
 from vlogmine_core.settings import Settings
 from vlogmine_core.store import Store, load, save
 from vlogmine_core.stored_pb2 import Labels, Manifest
@@ -84,11 +87,25 @@ def _relabel(
     settings: Settings, store: Store, threads: int, only_wanted: bool, key: str, report: Report
 ) -> int | None:
     """The number of labelled clips, or None if there was nothing to do."""
+    # Without its manifest, or with a bar, the video was forgotten since the listing.
+    if manifest := manifest_of(PurePosixPath(key).stem, store):
+        with suppress(ErasedError), unless_erased(manifest.video, store):
+            return _apply_models(manifest, settings, store, threads, only_wanted, report)
+    return None
+
+
+def _apply_models(
+    manifest: Manifest,
+    settings: Settings,
+    store: Store,
+    threads: int,
+    only_wanted: bool,
+    report: Report,
+) -> int | None:
     from vlogmine_catalog.stage import make_previews
     from vlogmine_classifier.stages import label_clip, rejudge_clip
 
     models = jobs.current_models(settings, store, threads, report)
-    manifest = load(store, key, Manifest)
     said = peoples_verdicts(manifest.video.id, store)
     wanted, clips = _lacking(manifest, said), manifest.footage.clips
     is_current = only_wanted or dict(manifest.relabelled_by) == models.versions
@@ -102,7 +119,7 @@ def _relabel(
     if not is_current:
         manifest.relabelled_by.clear()
         manifest.relabelled_by.update(models.versions)
-    save(store, key, manifest)
+    save(store, keys.manifest(manifest.video.id), manifest)
     if not manifest.footage.media.plays_in_browser:
         for clip in clips:
             correct(clip, Labels() if clip.labelled else None, said)

@@ -15,6 +15,7 @@ from vlogmine_catalog.funnel import Funnel
 from vlogmine_catalog.inventory import Failure
 from vlogmine_catalog.video_yields import yields_of
 from vlogmine_core import keys
+from vlogmine_core.erasures import ErasedError, sieve
 from vlogmine_core.errors import SetupError
 from vlogmine_core.events_pb2 import Video
 from vlogmine_core.identity import is_local, name_of, path_of
@@ -43,6 +44,7 @@ class Run:
     clips_file: Path
     index_page: Path
     crawl: Summary | None
+    forgotten: int = 0  # inputs that were skipped because `forget` has barred them
 
     def clips(self) -> Iterator[Record]:
         """The records of clips.jsonl, kept and dropped."""
@@ -67,9 +69,13 @@ class Runner(ABC):
         self.store = place.store
         self.settings = place.settings
         self.watcher = watcher
-        self.mined = self.skipped = self.queued = 0
+        self.mined = self.skipped = self.queued = self.forgotten = 0
         self.failures: list[Failure] = []
         self.reported: set[str] = set()  # the URLs of candidates
+        if self.store.keys(keys.ERASURES):
+            from vlogmine.forgetting import finish_erasures  # which is seldom needed
+
+            finish_erasures(place)
 
     @abstractmethod
     def work(self, videos: list[Video]) -> None:
@@ -94,6 +100,7 @@ class Runner(ABC):
             self.watcher.note(f"Files ignored as not video: {listing.ignored}.")
         for path, cause in listing.unreadable.items():
             self.report_failure(path.absolute().as_uri(), cause)
+        videos = self.without_forgotten(videos)
         todo = [video for video in videos if not is_done(video, self.store, self.settings)]
         self.skipped += len(videos) - len(todo)
         try:
@@ -110,7 +117,17 @@ class Runner(ABC):
         counts = (self.mined, self.skipped, self.queued)
         funnel = Funnel.of(inventory)
         files = (workspace.clips_file, workspace.index_page)
-        return Run(*counts, self.failures, funnel, *files, crawl_summary(workspace, self.settings))
+        crawl = crawl_summary(workspace, self.settings)
+        return Run(*counts, self.failures, funnel, *files, crawl, self.forgotten)
+
+    def without_forgotten(self, videos: list[Video]) -> list[Video]:
+        is_forgotten, wanted = sieve(self.store), []
+        for video in videos:
+            if is_forgotten(video):
+                self.report_forgotten(video.url)
+            else:
+                wanted.append(video)
+        return wanted
 
     def retry(self) -> Run:
         from vlogmine.crawling import take_inputs  # which imports this module
@@ -164,6 +181,10 @@ class Runner(ABC):
         self.mined += 1
         clips = manifest.footage.clips
         self.watcher.end(url, f"{sum(clip.kept for clip in clips)} of {len(clips)} clips kept")
+
+    def report_forgotten(self, url: str) -> None:
+        self.forgotten += 1
+        self.watcher.end(url, str(ErasedError()))
 
     def report_failure(self, url: str, cause: str) -> None:
         self.failures.append(Failure(name_of(url), cause))

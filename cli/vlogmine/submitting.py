@@ -6,6 +6,7 @@ from vlogmine.opening import Opened
 from vlogmine.runs import Runner, Watcher
 from vlogmine.stack.addresses import running_addresses
 from vlogmine_core import keys
+from vlogmine_core.erasures import ErasedError, is_erased
 from vlogmine_core.errors import OutageError, SetupError
 from vlogmine_core.events_pb2 import Video
 from vlogmine_core.kafka.clients import Cluster, Letter, Sender, letter_of, log
@@ -38,7 +39,11 @@ class Submitter(Runner):
         self.watcher.begin([video.url for video in videos])
         pending = []
         for wanted in videos:
-            source = admit(wanted, self.store)
+            try:
+                source = admit(wanted, self.store)
+            except ErasedError:
+                self.report_forgotten(wanted.url)
+                continue
             if source.failure:
                 self.report_failure(wanted.url, source.failure)
                 continue
@@ -49,12 +54,12 @@ class Submitter(Runner):
                 # Left as pending, it would wait for an event that may never have been sent.
                 settle(source.video, self.store, f"not submitted: {error or 'interrupted'}")
                 raise
-            pending.append(wanted.url)
+            pending.append(source.video)
         while self._wait and pending:
             self._pause()
             # In turns, so that waiting for thousands does not load the store.
             turn, rest = pending[:CHECKS_PER_POLL], pending[CHECKS_PER_POLL:]
-            pending = rest + [url for url in turn if not self._has_ended(url)]
+            pending = rest + [video for video in turn if not self._has_ended(video)]
         self.queued += len(pending)
 
     def work_queue(self, state: State, scope: Scope, most: int | None) -> None:
@@ -97,7 +102,8 @@ class Submitter(Runner):
         if self._under_up and not running_addresses(self.place.workspace):
             raise SetupError("`up` has stopped; the submitted videos go on when it starts again")
 
-    def _has_ended(self, url: str) -> bool:
+    def _has_ended(self, video: Video) -> bool:
+        url = video.url
         try:
             source = source_at(url, self.store)
             if source and source.pending:
@@ -105,6 +111,8 @@ class Submitter(Runner):
             manifest = source and not source.failure and manifest_of(source.video.id, self.store)
             if manifest:
                 self.report_mined(url, manifest)
+            elif is_erased(video, self.store):
+                self.report_forgotten(url)
             else:
                 self.report_failure(url, (source and source.failure) or "no longer in the store")
             return True

@@ -26,6 +26,8 @@ def say(text: str, style: str | None = None, console: Console = results) -> None
 
 
 def show_run(run: "Run") -> None:
+    if run.forgotten:
+        say(f"Skipped {run.forgotten} as forgotten.")
     if run.queued:
         say(f"Submitted {run.queued}, skipped {run.skipped} as done, failed {len(run.failures)}.")
         say("`status` follows them, and `export` writes their clips.")

@@ -10,6 +10,12 @@ CLASSES = "models/classes/"
 VERSIONS = "models/versions/"
 LINEAGES = "models/lineages/"
 FINGERPRINTS = "fingerprints/"
+ERASURES = "erasures/unfinished/"
+BARS = "erasures/bars/"
+
+
+def digest(name: str) -> str:
+    return hashlib.sha256(name.encode(errors="backslashreplace")).hexdigest()[:32]
 
 
 def manifest(video_id: str) -> str:
@@ -21,7 +27,29 @@ def video(video_id: str, suffix: str = "") -> str:
 
 
 def source(url: str) -> str:
-    return f"{SOURCES}{hashlib.sha256(url.encode()).hexdigest()[:32]}.pb"
+    return place(digest(url))
+
+
+def place(url_digest: str) -> str:
+    """The key of a Source whose URL is known only by its hash."""
+    return f"{SOURCES}{url_digest}.pb"
+
+
+def candidate(url_digest: str) -> str:
+    """Thumbnails, until the download gives the video its id."""
+    return f"candidates/{url_digest}.samples.pb"
+
+
+def barred_video(video_id: str) -> str:
+    return f"{BARS}video-{digest(video_id)}.pb"
+
+
+def barred_place(url_digest: str) -> str:
+    return f"{BARS}place-{url_digest}.pb"
+
+
+def barred_uploader(name_digest: str) -> str:
+    return f"{BARS}uploader-{name_digest}.pb"
 
 
 def annotations(video_id: str) -> str:
@@ -29,9 +57,13 @@ def annotations(video_id: str) -> str:
     return f"{ANNOTATIONS}{video_id}/"
 
 
+def examples(video_id: str) -> str:
+    return f"examples/{video_id}/"
+
+
 def example(video_id: str, start_us: int, end_us: int) -> str:
     """The Samples of an annotated range."""
-    return f"examples/{video_id}/{start_us}-{end_us}.samples.pb"
+    return f"{examples(video_id)}{start_us}-{end_us}.samples.pb"
 
 
 def thumbnails(video_id: str) -> str:

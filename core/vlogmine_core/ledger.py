@@ -5,6 +5,7 @@ from contextlib import ExitStack, contextmanager, suppress
 from pathlib import Path
 
 from vlogmine_core import keys
+from vlogmine_core.erasures import is_erased
 from vlogmine_core.errors import InputError
 from vlogmine_core.events_pb2 import ClipsFiltered, ClipsLabelled, Video, VideoFetched
 from vlogmine_core.identity import is_local, path_of, video_id
@@ -58,9 +59,11 @@ def settle(video: Video, store: Store, failure: str = "") -> None:
     """Notes at the video's source that the pipeline has ended with it."""
     source = source_at(video.url, store) or Source(video=video)
     # Another id means that the file has changed since, and is on its way again.
-    if source.video.id in (video.id, ""):
+    if source.video.id in (video.id, "") and not is_erased(video, store):
         source.video.id, source.pending, source.failure = video.id, False, failure
         save_source(source, store)
+        if is_erased(video, store):  # since the look before
+            store.delete(keys.source(video.url))
 
 
 @contextmanager

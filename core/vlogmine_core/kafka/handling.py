@@ -10,6 +10,7 @@ from typing import Any, TypeVar
 from google.protobuf.message import Message
 
 from vlogmine_core import metrics
+from vlogmine_core.erasures import ErasedError
 from vlogmine_core.errors import InputError, PassingError, SetupError
 from vlogmine_core.events_pb2 import DeadLetter
 from vlogmine_core.kafka.clients import Letter, Sender, letter_of
@@ -88,6 +89,8 @@ class Handler:
             self._send([letter_of(output) for output in outputs])
             metrics.count_outputs(name, outputs)
             outcome, cause = "done", ""
+        except ErasedError:
+            outcome, cause = "forgotten", ""
         except InputError as error:
             cause = str(error)
             waits = self._settings.retry_seconds[delivery.retries :]

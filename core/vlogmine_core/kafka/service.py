@@ -12,6 +12,7 @@ from functools import cached_property, partial
 from google.protobuf.message import Message
 
 from vlogmine_core import logs, metrics
+from vlogmine_core.erasures import unless_erased
 from vlogmine_core.errors import OutageError, SetupError
 from vlogmine_core.events_pb2 import ClipsFiltered, ClipsSegmented, VideoFetched
 from vlogmine_core.kafka.clients import Cluster
@@ -77,11 +78,12 @@ def unless_finished(stage: Stage, store: Store, settings: Settings) -> Stage:
     """A copy, or a repeated event, goes straight to the stage that its video still needs."""
 
     def run(event: VideoFetched | ClipsSegmented | ClipsFiltered) -> Sequence[Message]:
-        needed = resume(event.video, store, settings.recipe)
-        if isinstance(needed, VideoFetched):
-            event.video.CopyFrom(needed.video)
-            return stage.run(event)
-        return stage.run(needed) if isinstance(needed, stage.consumes) else [needed]
+        with unless_erased(event.video, store):
+            needed = resume(event.video, store, settings.recipe)
+            if isinstance(needed, VideoFetched):
+                event.video.CopyFrom(needed.video)
+                return stage.run(event)
+            return stage.run(needed) if isinstance(needed, stage.consumes) else [needed]
 
     return replace(stage, run=run)
 

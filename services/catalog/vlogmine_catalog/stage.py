@@ -1,9 +1,11 @@
 """The last stage: records a video as finished or as failed."""
 
 from collections.abc import Callable, Sequence
+from contextlib import suppress
 
 from vlogmine_core import keys
 from vlogmine_core.annotations import batches_of
+from vlogmine_core.erasures import ErasedError, refuse_erased, unless_erased
 from vlogmine_core.errors import InputError
 from vlogmine_core.events_pb2 import Clip, ClipsLabelled, DeadLetter, Media, Video
 from vlogmine_core.identity import uploader_of
@@ -20,13 +22,22 @@ def record_video(
     settings: Settings,
     on_progress: Callable[[int], None] = lambda _: None,
 ) -> Manifest:
+    with unless_erased(event.video, store, fingerprints=True):
+        return _record(event, store, settings, on_progress)
+
+
+def _record(
+    event: ClipsLabelled, store: Store, settings: Settings, on_progress: Callable[[int], None]
+) -> Manifest:
     video = event.video
     if not is_finished(video, store, settings.recipe):
         _make_posters(event, store, on_progress)
         kept = [clip for clip in event.footage.clips if clip.kept]
         make_previews(video, event.footage.media, kept, store, settings, on_progress)
+        finished = _manifest(event, store, settings)
+        refuse_erased(video, store)  # or it would show for a moment
         # The manifest is the commit: a run killed before this leaves the video unfinished.
-        save(store, keys.manifest(video.id), _manifest(event, store, settings))
+        save(store, keys.manifest(video.id), finished)
     manifest = load(store, keys.manifest(video.id), Manifest)
 
     current = tuple(keys.clip(clip.id) for clip in manifest.footage.clips)
@@ -40,12 +51,13 @@ def record_video(
 
 
 def record_failure(video: Video, cause: str, store: Store, settings: Settings) -> None:
-    if is_finished(video, store, settings.recipe):  # by another delivery of the same video
-        settle(video, store)
-        return
-    if not store.exists(keys.manifest(video.id)):
-        _delete_copy(video, store)
-    settle(video, store, cause)
+    with suppress(ErasedError), unless_erased(video, store):
+        if is_finished(video, store, settings.recipe):  # by another delivery of the same video
+            settle(video, store)
+            return
+        if not store.exists(keys.manifest(video.id)):
+            _delete_copy(video, store)
+        settle(video, store, cause)
 
 
 def record_dead_letter(letter: DeadLetter, store: Store, settings: Settings) -> Video:

@@ -6,6 +6,7 @@ from dataclasses import dataclass, replace
 from typing import TypeVar
 from urllib.parse import quote_plus
 
+from vlogmine_core.erasures import sieve
 from vlogmine_core.errors import InputError, OutageError, SetupError, VlogmineError
 from vlogmine_core.events_pb2 import Video
 from vlogmine_core.identity import is_local
@@ -113,6 +114,8 @@ class Discovery:
             else:
                 self.listings.fail(listing, cause)
             return Reading(error=cause, must_wait=isinstance(error, WaitError))
+        is_forgotten = sieve(self._store)
+        found = [(candidate, video) for candidate, video in found if not is_forgotten(video)]
         search = listing.query if listing.kind == "search" else ""
         fresh = self._candidates.add(found, Origin(self._name, search, self._source.named))
         if changed := [video.url for _, video in found if self._has_changed(video.url)]:

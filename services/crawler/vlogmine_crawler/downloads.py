@@ -2,22 +2,23 @@
 
 import tempfile
 from collections.abc import Callable
-from contextlib import closing
+from contextlib import ExitStack, closing
 from functools import partial
 from pathlib import Path
 
 from vlogmine_core import keys
+from vlogmine_core.erasures import refuse_erased, unless_erased
 from vlogmine_core.errors import InputError, PassingError
 from vlogmine_core.events_pb2 import Video, VideoFetched, VideoScored
 from vlogmine_core.identity import video_id
-from vlogmine_core.ledger import is_finished, save_source, source_at
+from vlogmine_core.ledger import is_finished, source_at
 from vlogmine_core.settings import Settings
 from vlogmine_core.store import Store
 from vlogmine_core.stored_pb2 import Source
 from vlogmine_core.workers import Report
 from vlogmine_crawler.allowance import Allowance
 from vlogmine_crawler.apart import Apart
-from vlogmine_crawler.intake import fill_in, require_room
+from vlogmine_crawler.intake import fill_in, record_arrival, refuse_copy, require_room
 from vlogmine_crawler.pacing import outwaiting
 from vlogmine_crawler.screening import check_licence
 from vlogmine_crawler.sources.source import Outcome, UnavailableError
@@ -43,25 +44,27 @@ def fetch_video(
 ) -> list[VideoFetched]:
     video = Video()
     video.CopyFrom(event.video)
+    refuse_erased(video, store)
     known = source_at(video.url, store)
     video.id = known.video.id if known else ""
-    if known and video.id and _is_at_hand(video, store, settings):
-        fill_in(video, known.video)
-    else:
-        require_room(store, settings)
-        with (
-            tempfile.TemporaryDirectory() as folder,
-            closing(State(settings, database_file)) as state,
-        ):
+    with ExitStack() as storing:
+        if known and video.id and _is_at_hand(video, store, settings):
+            fill_in(video, known.video)
+        else:
+            require_room(store, settings)
+            folder = storing.enter_context(tempfile.TemporaryDirectory())
             path = Path(folder, "video")  # never a name that the site gave
-            download = partial(_download, video, path, settings, state, on_progress)
-            outwaiting(download, lambda: on_progress(0.0))
+            with closing(State(settings, database_file)) as state:
+                download = partial(_download, video, path, settings, state, on_progress)
+                outwaiting(download, lambda: on_progress(0.0))
             video.id = video_id(path)
+            refuse_copy(Source(video=video), store)
+            storing.enter_context(unless_erased(video, store))
             store.put_file(keys.video(video.id), path)
-    video.object_key = keys.video(video.id)
-    video.uploader = video.uploader or video.id
-    save_source(Source(video=video, pending=True), store)
-    keep_thumbnails(video.url, video.id, store)
+        video.object_key = keys.video(video.id)
+        video.uploader = video.uploader or video.id
+        record_arrival(Source(video=video, pending=True), store)
+        keep_thumbnails(video.url, video.id, store)
     return [VideoFetched(video=video)]
 
 

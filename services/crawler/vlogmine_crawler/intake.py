@@ -1,6 +1,7 @@
 """How a wanted video enters the pipeline, under either runner."""
 
 from vlogmine_core import keys
+from vlogmine_core.erasures import bar_place, is_erased, refuse_erased
 from vlogmine_core.errors import InputError, SetupError
 from vlogmine_core.events_pb2 import Video, VideoFetched, VideoScored
 from vlogmine_core.identity import is_local, path_of
@@ -36,7 +37,11 @@ def is_done(wanted: Video, store: Store, settings: Settings) -> bool:
 
 
 def admit(wanted: Video, store: Store) -> Source:
-    """Records the video as pending, or as failed if its file cannot be read."""
+    """Records the video as pending, or as failed if its file cannot be read.
+
+    One that was forgotten raises an ErasedError.
+    """
+    refuse_erased(wanted, store)
     known = known_source(wanted.url, store)
     known_id = known.video.id if known and not known.failure else ""
     if is_local(wanted.url):
@@ -47,8 +52,21 @@ def admit(wanted: Video, store: Store) -> Source:
         if known and known_id:  # it is not downloaded again, so its page is not read again
             fill_in(source.video, known.video)
     source.pending = not source.failure
-    save_source(source, store)
+    record_arrival(source, store)
     return source
+
+
+def record_arrival(source: Source, store: Store) -> None:
+    refuse_copy(source, store)
+    save_source(source, store)
+    refuse_copy(source, store)  # it may have been forgotten since the look before
+
+
+def refuse_copy(source: Source, store: Store) -> None:
+    """Its content or its uploader may show that it is a forgotten video in a new place."""
+    if is_erased(source.video, store):
+        bar_place(source, store)
+        refuse_erased(source.video, store)
 
 
 def fill_in(video: Video, revealed: Video) -> None:

@@ -39,6 +39,7 @@ class Outcome(StrEnum):
     FAILED = "failed"
 
 
+SAME_VIDEO = "the same video as "  # and its name: the detail of a duplicate
 WORTH_A_RETRY = (Outcome.FAILED, Outcome.TOO_SLOW)
 # What a site says of an expired link, or of a stream that has yet to become a video.
 MAY_PASS = (Outcome.BLOCKED, Outcome.DELETED, Outcome.LIVE, Outcome.PRIVATE)

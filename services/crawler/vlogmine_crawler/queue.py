@@ -14,6 +14,7 @@ from vlogmine_core.events_pb2 import Video, Yield
 from vlogmine_core.settings import Settings
 from vlogmine_crawler import policy, tallies
 from vlogmine_crawler.candidates import Scope, key_of
+from vlogmine_crawler.forgetting import delete_row
 from vlogmine_crawler.guard import RefusedError
 from vlogmine_crawler.outcomes import WORTH_A_RETRY, DeclinedError, Outcome, Step
 from vlogmine_crawler.pacing import Pacer, busy_hosts
@@ -107,7 +108,7 @@ class Queue:
             Pacer(self._state, self._rules).hold(host_of(url), error.until)
         with self._state.writing() as db:
             last_try = sql.select(videos.c.attempts, videos.c.detail).filter_by(key=key)
-            attempts, last_cause = db.execute(last_try).one()
+            attempts, last_cause = db.execute(last_try).first() or (0, "")  # forgotten since
             outcome, due_at = _verdict(error, attempts)
             # If it is this video that draws the refusal, it would keep its host held for good.
             if isinstance(error, WaitError) and last_cause == str(error):
@@ -127,6 +128,11 @@ class Queue:
             )
         self._held.discard(key)
         return outcome, not due_at
+
+    def forget(self, url: str) -> None:
+        with self._state.writing() as db:
+            delete_row(db, url)
+        self._held.discard(key_of(url))
 
     def in_pipeline(self) -> list[Video]:
         with self._state.reading() as db:

@@ -10,7 +10,7 @@ from vlogmine_core.identity import name_of
 from vlogmine_core.ledger import manifest_of, settle, source_at
 from vlogmine_core.store import Store
 from vlogmine_core.stored_pb2 import Manifest
-from vlogmine_crawler.outcomes import WORTH_A_RETRY, Outcome
+from vlogmine_crawler.outcomes import SAME_VIDEO, WORTH_A_RETRY, Outcome
 from vlogmine_crawler.queue import Queue
 from vlogmine_crawler.thumbnails import waiting_key
 
@@ -36,7 +36,7 @@ def collect(url: str, queue: Queue, store: Store, yields_of: YieldsOf = lambda _
     if manifest is None:
         queue.end(url, Outcome.FAILED, (source and source.failure) or "no longer in the store")
     elif first := _first_copy(url, manifest, store):
-        queue.end(url, Outcome.DUPLICATE, f"the same video as {first}")
+        queue.end(url, Outcome.DUPLICATE, SAME_VIDEO + first)
     else:
         queue.end(
             url,

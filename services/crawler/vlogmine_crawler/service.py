@@ -9,6 +9,7 @@ from pathlib import Path
 from prometheus_client import REGISTRY
 
 from vlogmine_core import metrics
+from vlogmine_core.erasures import ErasedError
 from vlogmine_core.events_pb2 import Video, VideoFetched, VideoScored
 from vlogmine_core.kafka.clients import Sender, letter_of
 from vlogmine_core.kafka.handling import Stage, patiently
@@ -68,6 +69,10 @@ def _watch(service: Service, store: Store, stop: threading.Event) -> None:
 
     while not stop.wait(SCAN_SECONDS):
         for path in watch.settled():
-            patiently(partial(hand_over, path), "watch", stop)
+            try:
+                patiently(partial(hand_over, path), "watch", stop)
+            except ErasedError:
+                metrics.ITEMS.labels("watch", "forgotten").inc()
+                log.info("forgotten", extra={"stage": "watch"})
             if stop.is_set():
                 return

@@ -7,6 +7,7 @@ from contextlib import closing, suppress
 from io import BytesIO
 
 from vlogmine_core import keys
+from vlogmine_core.erasures import is_erased
 from vlogmine_core.errors import InputError, PassingError
 from vlogmine_core.events_pb2 import VideoCandidate, VideoScored
 from vlogmine_core.settings import Limits, Settings
@@ -24,7 +25,7 @@ FORMATS = ("JPEG", "PNG", "WEBP", "GIF")
 
 def waiting_key(url: str) -> str:
     """Where they lie until the download gives the video its id."""
-    return f"candidates/{key_of(url)}.samples.pb"
+    return keys.candidate(key_of(url))
 
 
 def keep_thumbnails(url: str, video_id: str, store: Store) -> None:
@@ -58,7 +59,7 @@ class Gate:
         self._candidates.await_score(event.video.url)
 
     def hear(self, event: VideoScored) -> None:
-        if not self._candidates.record_score(event):
+        if is_erased(event.video, self._store) or not self._candidates.record_score(event):
             self._store.delete(waiting_key(event.video.url))
 
     def _look(self, look: Look) -> VideoCandidate | None:

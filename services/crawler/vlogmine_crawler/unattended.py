@@ -7,6 +7,7 @@ from contextlib import closing
 from functools import partial
 
 from vlogmine_core import metrics
+from vlogmine_core.erasures import ErasedError, sieve
 from vlogmine_core.errors import InputError, OutageError, VlogmineError
 from vlogmine_core.events_pb2 import Video, VideoFetched, VideoScored, Yield
 from vlogmine_core.identity import is_local
@@ -110,6 +111,10 @@ class Unattended:
                     return False
                 try:
                     event = contained(partial(self._fetch, video, downloader))
+                except ErasedError:
+                    self._queue.forget(video.url)
+                    metrics.ITEMS.labels("download", "forgotten").inc()
+                    return True
                 except InputError as error:
                     outcome = record_miss(video, error, self._queue, self._store)
                     metrics.ITEMS.labels("download", "failed").inc()
@@ -146,9 +151,12 @@ class Unattended:
 
     def _learn(self, stop: threading.Event) -> None:
         def hear(totals: list[Yield]) -> None:
+            is_forgotten = sieve(self._store)  # the topic keeps an uploader's total for good
             with self._state.writing() as db:
                 for total in totals:
-                    tallies.hear_total(db, total)
+                    is_uploader = total.dimension == "uploader"
+                    if not (is_uploader and is_forgotten(Video(uploader=total.name))):
+                        tallies.hear_total(db, total)
 
         for totals in yield_feed.batches(self._service, stop):
             patiently(partial(hear, totals), "yield", stop)

@@ -14,6 +14,7 @@ from urllib.parse import unquote
 
 from vlogmine_catalog.importing.answers import Place, Span
 from vlogmine_catalog.inventory import Entry, Inventory
+from vlogmine_core.erasures import ErasedError
 from vlogmine_core.errors import InputError
 from vlogmine_core.events_pb2 import Video
 from vlogmine_core.identity import name_of, printable, video_id
@@ -71,6 +72,7 @@ class Finder:
         self._endings: dict[Parts, set[Parts]] = defaultdict(set)
         self._subject = cache(self._open)
         self._named = cache(self._look_up)
+        self._names_forgotten = cache(self._forgotten)
 
     def names(self) -> list[str]:
         return list(dict.fromkeys(self._names))
@@ -81,14 +83,31 @@ class Finder:
             for start in range(1, len(parts)):
                 self._endings[parts[start:]].add(parts)
 
-    def find(self, places: Sequence[Place]) -> tuple[Subject, Span]:
+    def find(
+        self, places: Sequence[Place], is_forgotten: Callable[[Video], bool]
+    ) -> tuple[Subject, Span]:
         for place in places:
+            # First, or a namesake of the forgotten video would be given its answers.
+            if self._names_forgotten(place.source, is_forgotten):
+                raise ErasedError
             if found := self._clip(place):
                 return found
             if subject := self._named(place.source, place.whole_name):
+                if is_forgotten(subject.video):
+                    raise ErasedError
                 return subject, place.span
         raise InputError(
             f"{places[0].source!r} is not mined, beside the annotations or under --media"
+        )
+
+    def _forgotten(self, name: str, is_forgotten: Callable[[Video], bool]) -> bool:
+        """Whether it is the id, a clip's id, the URL or the path of a forgotten video."""
+        if "://" in name:
+            return is_forgotten(Video(url=name))
+        paths = (Path(os.path.normpath((root / name).absolute())) for root in self._roots)
+        own_id = re.split(r"[_.]", _parts(name)[-1])[0]
+        return is_forgotten(Video(id=own_id)) or any(
+            is_forgotten(Video(url=path.as_uri())) for path in paths
         )
 
     def _clip(self, place: Place) -> tuple[Subject, Span] | None:

@@ -1,0 +1,122 @@
+"""Erases a video or an uploader from all that a workspace holds, for the command and for Python."""
+
+import os
+from contextlib import AbstractContextManager, closing
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+import sqlalchemy as sql
+
+from vlogmine import DEFAULT_WORKSPACE
+from vlogmine.forgotten_names import erasure_for
+from vlogmine.inputs import PathLike
+from vlogmine.locating import settings_of
+from vlogmine.opening import Opened, opened
+from vlogmine_catalog.forgetting import Holdings, bar, erase, re_uploads, widened
+from vlogmine_catalog.statistics.page import remove_page
+from vlogmine_core import keys
+from vlogmine_core.erasure_pb2 import Erasure
+from vlogmine_core.erasures import delete_objects
+from vlogmine_core.identity import is_local, name_of, path_of
+from vlogmine_core.store import load, save
+from vlogmine_core.workspace import Workspace
+from vlogmine_crawler.forgetting import erase_rows, listed_by
+from vlogmine_crawler.state import State
+
+
+@dataclass(frozen=True)
+class Forgotten:
+    """What one call erased."""
+
+    kind: str  # video or uploader
+    videos: int
+    clips: int  # kept and dropped
+    sources: list[str]
+    files_left: list[str]  # the user's own, which are never deleted
+    re_uploads: list[str]  # other videos that show the same, and stay
+
+
+def forget(
+    source: PathLike,
+    workspace: PathLike = DEFAULT_WORKSPACE,
+    *,
+    uploader: bool = False,
+    **settings: Any,
+) -> Forgotten:
+    """Erases a video, by its path, URL, id or a clip's id, or an uploader, and bars it for good.
+
+    With `uploader`, the source is an uploader, who need not be known yet.
+    """
+    folder = Workspace(Path(workspace))
+    folder.require()
+    with opened(folder, settings_of(folder, settings)) as place, _crawler(place) as state:
+        finish_erasures(place)
+        held = Holdings.of(place.index, place.store)
+        named = erasure_for(os.fspath(source), uploader, held, place.store, state)
+        erasure = widened(named, held, listed_by(named.uploaders, state))
+        key = f"{keys.ERASURES}{os.urandom(16).hex()}.pb"
+        save(place.store, key, erasure)  # from here on, another command can finish it
+        _carry_out(key, erasure, place, state)
+    return _report(erasure, held)
+
+
+def finish_erasures(place: Opened) -> None:
+    """Those that were interrupted."""
+    for key in place.store.keys(keys.ERASURES):
+        try:
+            erasure = load(place.store, key, Erasure)
+        except KeyError:  # its own command has just ended
+            continue
+        with _crawler(place) as state:
+            _carry_out(key, erasure, place, state)
+
+
+def _carry_out(key: str, erasure: Erasure, place: Opened, state: State) -> None:
+    """Every step can be repeated."""
+    store, workspace = place.store, place.workspace
+    while True:  # until nothing has arrived between the last look and the bars
+        bar(erasure, store)
+        held = Holdings.of(place.index, store)
+        wider = widened(erasure, held, listed_by(erasure.uploaders, state))
+        if wider == erasure:
+            break
+        save(store, key, erasure := wider)
+    erase_rows(erasure, state)
+    erase(erasure, held, store)
+    if store is not workspace.folder:  # the pictures that index.html shows
+        delete_objects(erasure.video_ids, workspace.folder)
+    place.index.sync(store)
+    place.search().prune()
+    if workspace.clips_file.exists() or workspace.index_page.exists():
+        place.publish()
+    remove_page(workspace)
+    for reading in (place.index.reading, state.reading):
+        _drop_free_pages(reading())
+    store.delete(key)
+
+
+def _crawler(place: Opened) -> closing[State]:
+    return closing(State(place.settings, place.workspace.crawler_database))
+
+
+def _drop_free_pages(reading: AbstractContextManager[sql.Connection]) -> None:
+    """They may hold rows that were deleted or rewritten long ago."""
+    with reading as db:
+        if db.dialect.name == "sqlite":
+            db.exec_driver_sql("VACUUM")
+
+
+def _report(erasure: Erasure, held: Holdings) -> Forgotten:
+    ids, videos = set(erasure.video_ids), held.videos()
+    urls = sorted({video.url for video in videos if keys.digest(video.url) in erasure.places})
+    return Forgotten(
+        kind="uploader" if erasure.uploaders else "video",
+        videos=len(ids & {video.id for video in videos}),
+        clips=sum(len(held.manifests[each].footage.clips) for each in ids & held.manifests.keys()),
+        sources=[name_of(url) for url in urls],
+        files_left=[
+            name_of(url) for url in urls if is_local(url) and os.path.lexists(path_of(url))
+        ],
+        re_uploads=[name_of(copy.video.url) for copy in re_uploads(erasure, held)],
+    )

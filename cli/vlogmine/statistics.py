@@ -1,0 +1,29 @@
+"""Describes a workspace's clips, for the command and for Python."""
+
+from pathlib import Path
+from typing import Any
+
+from vlogmine import DEFAULT_WORKSPACE
+from vlogmine.inputs import PathLike
+from vlogmine.locating import settings_of
+from vlogmine.opening import opened
+from vlogmine_catalog.selection import Selection, select
+from vlogmine_catalog.statistics.columns import Columns
+from vlogmine_catalog.statistics.figures import describe
+from vlogmine_core.records import Record
+from vlogmine_core.settings import Settings
+from vlogmine_core.workspace import Workspace
+
+
+def stats(workspace: PathLike = DEFAULT_WORKSPACE, **filters: Any) -> Record:
+    """The figures of `stats --json`. It takes the same filters and settings as `clips`."""
+    settings = {name: filters.pop(name) for name in filters.keys() & Settings.model_fields}
+    return figures_of(Workspace(Path(workspace)), select(filters), settings)
+
+
+def figures_of(workspace: Workspace, selection: Selection, flags: dict[str, Any]) -> Record:
+    workspace.require()
+    with opened(workspace, settings_of(workspace, flags)) as place:
+        place.index.sync(place.store)
+        columns = Columns.read(place.catalog, place.store)
+        return describe(columns, columns.rows(selection, place.catalog))

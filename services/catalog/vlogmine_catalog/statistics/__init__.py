@@ -1,0 +1,1 @@
+"""The figures by which the two papers describe their data sets."""
