@@ -54,10 +54,12 @@ def add_annotations(
     return len(fresh)
 
 
-def add_review(store: Store, review: Review) -> None:
-    """Does nothing if its id is there already."""
+def add_review(store: Store, review: Review) -> str:
+    """Returns its key. Does nothing if its id is there already."""
     review.added_us = _after(batches_of(store, review.video_id))
-    save_once(store, f"{keys.annotations(review.video_id)}{review.id}{REVIEW}", review)
+    key = f"{keys.annotations(review.video_id)}{review.id}{REVIEW}"
+    save_once(store, key, review)
+    return key
 
 
 def undo_review(store: Store, video_id: str, review_id: str) -> None:

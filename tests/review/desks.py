@@ -14,7 +14,6 @@ from tests.waiting import wait_for
 from vlogmine.locating import settings_of
 from vlogmine.opening import opened
 from vlogmine_catalog.web.app import create_app
-from vlogmine_catalog.web.footage import Footage
 from vlogmine_catalog.web.site import Site
 from vlogmine_core import keys, vocabulary
 from vlogmine_core.events_pb2 import Media, Segment, Video
@@ -78,7 +77,7 @@ def _labels(score, times):
 
 def app_of(place):
     site = Site(place.store, place.index, place.catalog, place.search(), place.settings)
-    return create_app(site, Footage(place.store))
+    return create_app(site)
 
 
 def client_of(place):

@@ -9,7 +9,6 @@ from vlogmine_catalog.index import clips
 from vlogmine_catalog.reading import Catalog
 from vlogmine_catalog.review.history import History
 from vlogmine_catalog.review.precision import Share, precision_of, sample_among
-from vlogmine_catalog.review.questions import QUESTIONS
 from vlogmine_catalog.review.reliability import Annotator, annotators_of
 from vlogmine_catalog.review.subjects import Subjects, is_askable
 from vlogmine_catalog.review.tallies import Tally, video_of
@@ -40,8 +39,8 @@ class Progress:
 
 
 def progress_of(history: History, subjects: Subjects, catalog: Catalog) -> Progress:
-    with history.current():
-        by_task = {task: list(history.tallies[task].values()) for task in QUESTIONS}
+    with history.current(exactly=True):
+        by_task = {task: list(board.tallies.values()) for task, board in history.boards.items()}
         flags = [(flag.video_id, flag) for flag in history.flags()]
     every = [tally for tallies in by_task.values() for tally in tallies]
     judged = by_task["interaction"]

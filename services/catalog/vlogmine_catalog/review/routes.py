@@ -47,6 +47,7 @@ def router(site: Site) -> APIRouter:
     def take_effect(video_id: str) -> dict[str, bool]:
         announcer.add()
         site.index.refresh(site.store, [keys.manifest(video_id)])
+        history.reread(video_id)
         return {"stored": True}
 
     @routes.get("")
@@ -75,11 +76,14 @@ def router(site: Site) -> APIRouter:
         video_id = site.clip(given.clip_id)["video_id"]
         task, subject = key_of(given.task, given.clip_id)
         with history.current():
-            tally = history.tallies[task].get(subject)
-        if (manifest := manifest_of(video_id, site.store)) is None:
-            raise HTTPException(404, "The video has just been forgotten.")
-        add_review(site.store, review_of(given, tasks_of(site.store)[task], manifest, tally))
-        return take_effect(video_id)
+            tally = history.boards[task].tallies.get(subject)
+        if manifest := manifest_of(video_id, site.store):
+            review = review_of(given, tasks_of(site.store)[task], manifest, tally)
+            key = add_review(site.store, review)
+            if site.store.exists(keys.manifest(video_id)):
+                return take_effect(video_id)
+            site.store.delete(key)  # which the erasure may have missed
+        raise HTTPException(404, "The video has just been forgotten.")
 
     @routes.post("/undo")
     def undo(given: Undoing) -> dict[str, bool]:

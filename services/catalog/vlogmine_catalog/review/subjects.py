@@ -2,8 +2,9 @@
 
 import heapq
 from collections import defaultdict
-from collections.abc import Container, Iterator
+from collections.abc import Collection, Iterator
 from itertools import chain
+from typing import TypeVarTuple
 
 import sqlalchemy as sql
 
@@ -17,9 +18,11 @@ from vlogmine_core.tasks import TASKS
 FIRST_PAGE = 50
 RATED_AT_ONCE = 300
 POOL = 3000
+MANY = 10_000
 # The reasons that an answer can overrule, which a moving camera is not.
 OVERRULED = (DropReason.NO_INTERACTION.value, DropReason.REJECTED.value)
 
+Columns = TypeVarTuple("Columns")
 Drawn = tuple[float, str]  # a place in the random order, and the id of a clip or a video
 
 
@@ -40,14 +43,14 @@ class Subjects:
             counts = {t: sum(n for reason, n in reasons if is_askable(t, reason)) for t in TASKS}
             return counts | {"thumbnails": db.execute(shown).scalar_one()}
 
-    def at_random(self, task: str) -> Iterator[Drawn]:
+    def at_random(self, task: str, answered: Collection[str]) -> Iterator[Drawn]:
         """Only what the pipeline kept, since that is what its precision is about."""
         if task == "thumbnails":  # a video's id is a hash
             query = sql.select(videos.c.id).where(_askable(task)).order_by(videos.c.id)
             return ((1.0, row.id) for row in self._rows(query))
-        return ((row.draw, row.id) for row in self._rows(_drawn(task)))
+        return ((row.draw, row.id) for row in self._rows(_drawn(task, answered)))
 
-    def most_informative(self, task: str, answered: Container[str]) -> Iterator[str]:
+    def most_informative(self, task: str, answered: Collection[str]) -> Iterator[str]:
         if task == "thumbnails":
             kept_share = sql.cast(videos.c.kept, sql.Float) / videos.c.segments
             query = sql.select(videos.c.id).where(_askable(task))
@@ -56,12 +59,13 @@ class Subjects:
             query = sql.select(clips.c.id).where(_askable(task), _unsettled(task))
             query = query.order_by(clips.c.uncertainty.desc())
         else:
-            return chain(self._pool(task, answered), (name for _, name in self.at_random(task)))
+            others = (name for _, name in self.at_random(task, answered))
+            return chain(self._pool(task, answered), others)
         return (row.id for row in self._rows(query))
 
-    def _pool(self, task: str, answered: Container[str]) -> Iterator[str]:
+    def _pool(self, task: str, answered: Collection[str]) -> Iterator[str]:
         """To rate every clip takes too long, so each call rates some more, round and round."""
-        further = _drawn(task).where(clips.c.draw > self._rated_to.get(task, -1.0))
+        further = _drawn(task, answered).where(_draw(answered) > self._rated_to.get(task, -1.0))
         with self._catalog.reading() as db:
             rows = db.execute(further.limit(RATED_AT_ONCE)).all()
         self._rated_to[task] = rows[-1].draw if len(rows) == RATED_AT_ONCE else -1.0
@@ -81,7 +85,7 @@ class Subjects:
             else:
                 del self._pools[task][name]
 
-    def _rows(self, query: sql.Select) -> Iterator[sql.Row]:
+    def _rows(self, query: sql.Select[*Columns]) -> Iterator[sql.Row[*Columns]]:
         """In short queries, since a writer waits for one that is still being read."""
         offset, size = 0, FIRST_PAGE
         while True:
@@ -112,6 +116,11 @@ def _unsettled(task: str) -> sql.ColumnElement[bool]:
     return ~clips.c.by_people.contains(joined([task]), autoescape=True)
 
 
-def _drawn(task: str) -> sql.Select:
+def _drawn(task: str, answered: Collection[str]) -> sql.Select[float, str]:
     query = sql.select(clips.c.draw, clips.c.id).where(clips.c.kept, _unsettled(task))
-    return query.order_by(clips.c.draw)
+    return query.order_by(_draw(answered))
+
+
+def _draw(answered: Collection[str]) -> sql.ColumnElement[float]:
+    """To pass many settled clips through the column's index is slower than to read the table."""
+    return clips.c.draw + 0 if len(answered) > MANY else clips.c.draw

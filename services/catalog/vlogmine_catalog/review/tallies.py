@@ -7,6 +7,7 @@ from typing import NamedTuple
 
 from vlogmine_catalog.corrections import about, covers, verdicts_among
 from vlogmine_catalog.review.other_objects import plain
+from vlogmine_catalog.review.questions import QUESTIONS
 from vlogmine_core.annotations import Answers
 from vlogmine_core.events_pb2 import Clip
 from vlogmine_core.learning_pb2 import Annotation
@@ -103,7 +104,7 @@ def _by_people(answers: Answers) -> Iterator[Review]:
     yield from answers.reviews
     for batch in answers.imported:
         for answer in batch.annotations:
-            if not answer.by_model:
+            if not answer.by_model and answer.task in QUESTIONS:
                 purpose = Review.KNOWN if answer.annotator == KNOWN_ANNOTATOR else Review.ANSWER
                 yield Review(added_us=batch.added_us, annotation=answer, purpose=purpose)
 
