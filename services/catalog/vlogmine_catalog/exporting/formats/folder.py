@@ -1,4 +1,4 @@
-"""A folder of MP4 files for each split, with metadata as Hugging Face's `videofolder` reads them."""
+"""A folder of MP4 files for each split, with metadata as Hugging Face's `videofolder` reads it."""
 
 from collections import deque
 from contextlib import ExitStack

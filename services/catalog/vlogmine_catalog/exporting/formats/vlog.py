@@ -9,6 +9,7 @@ from pathlib import Path
 from urllib.parse import quote
 
 import numpy as np
+from numpy.typing import NDArray
 
 from vlogmine_catalog.exporting.choosing import ChosenClip
 from vlogmine_catalog.exporting.formats import listing
@@ -75,16 +76,19 @@ def _write(job: Job, folder: Folder) -> Description:
             for task, _, _, classes in SINGLE_CLASSES:
                 singles[task].append(_likeliest(record[task], classes))
     matrix = np.array(objects, np.int8).reshape(-1, len(vocabulary.OBJECTS))
-    arrays = [("hand_object", matrix, "hand_object_labels.txt", vocabulary.OBJECTS)]
-    arrays += [
-        (stem, np.array(singles[task], np.int8), *more) for task, stem, *more in SINGLE_CLASSES
-    ]
-    for stem, values, names_file, names in arrays:
-        with folder.writing(f"{stem}.npy") as file:
-            np.save(file, values)
-        with folder.writing(names_file) as file:
-            file.write("".join(f"{name}\n" for name in names).encode())
+    _save(folder, "hand_object", matrix, "hand_object_labels.txt", vocabulary.OBJECTS)
+    for task, stem, names_file, classes in SINGLE_CLASSES:
+        _save(folder, stem, np.array(singles[task], np.int8), names_file, classes)
     return Description({}, CONTENTS)
+
+
+def _save(
+    folder: Folder, stem: str, labels: NDArray[np.int8], names_file: str, names: Sequence[str]
+) -> None:
+    with folder.writing(f"{stem}.npy") as file:
+        np.save(file, labels)
+    with folder.writing(names_file) as file:
+        file.write("".join(f"{name}\n" for name in names).encode())
 
 
 def _frames(item: Item, folder: Folder | None) -> tuple[range, list[str]]:

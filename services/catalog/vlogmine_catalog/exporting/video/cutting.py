@@ -4,6 +4,7 @@ from bisect import bisect_right
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import suppress
 from fractions import Fraction
+from functools import partial
 from itertools import chain, groupby, islice
 from pathlib import Path
 from typing import NamedTuple
@@ -61,7 +62,7 @@ class _Cutter:
     def __init__(
         self, path: Path, limits: Limits, threads: int, on_progress: Callable[[], None]
     ) -> None:
-        self._open = lambda: VideoReader(path, limits)
+        self._open = partial(VideoReader, path, limits)
         self._threads, self._on_progress = threads, on_progress
 
     def by_packets(self, cuts: Sequence[Cut]) -> Iterator[Made]:

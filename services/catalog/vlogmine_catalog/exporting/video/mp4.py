@@ -80,7 +80,7 @@ class Mp4:
             stream.codec_context.open()
             stream.codec_context.extradata = self.sets.record()
             for number, sample in enumerate(self._samples):
-                packet: VideoPacket = av.Packet(sample.data)
+                packet = av.Packet(sample.data)
                 packet.stream, packet.time_base = stream, self.time_base
                 start, end = shown[sample.time_us]
                 # The muxer ends the track by the last packet's duration.
