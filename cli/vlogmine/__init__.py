@@ -8,12 +8,14 @@ from vlogmine_core.errors import InputError, SetupError, VlogmineError
 
 if TYPE_CHECKING:
     from vlogmine.api import clips, label, mine, search, segment
+    from vlogmine.exporting import export
 
 __all__ = [
     "InputError",
     "SetupError",
     "VlogmineError",
     "clips",
+    "export",
     "label",
     "mine",
     "search",
@@ -25,5 +27,6 @@ DEFAULT_WORKSPACE = Path("vlogmine-data")
 def __getattr__(name: str) -> object:
     # On demand, so that `--help` and the workers do not pay for the API's imports.
     if name in __all__:
-        return getattr(import_module("vlogmine.api"), name)
+        module = "exporting" if name == "export" else "api"
+        return getattr(import_module(f"vlogmine.{module}"), name)
     raise AttributeError(f"module {__name__!r} has no attribute {name!r}")

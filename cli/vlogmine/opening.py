@@ -6,6 +6,8 @@ from dataclasses import dataclass
 from functools import cached_property, partial
 from typing import TYPE_CHECKING, Any
 
+from filelock import FileLock
+
 from vlogmine.locating import needs_own_s3, reached, settings_of, with_addresses
 from vlogmine.stack.addresses import running_addresses
 from vlogmine_catalog.index import Index
@@ -48,21 +50,24 @@ class Opened:
 
     def publish(self) -> Inventory:
         """Writes clips.jsonl and the pages, unless they show this state of the index already."""
-        inventory = self.inventory()
-        workspace, revision = self.workspace, self.index.mark()
+        inventory, workspace = self.inventory(), self.workspace
         receipt = workspace.folder.root / ".published"
-        with suppress(FileNotFoundError):
-            if receipt.read_text() == f"{revision} {_published(workspace)}":
-                return inventory
-        from vlogmine_catalog.clip_list import write_clip_list
-        from vlogmine_catalog.pages import write_pages
-
-        with atomic_write(workspace.clips_file, workspace.folder.scratch) as file:
-            write_clip_list(file, self.index, dropped_too=True)
-        write_pages(workspace, inventory, self.index, self.store)
-        if self.index.mark() == revision:  # or another process may be publishing a later state
+        with FileLock(f"{receipt}.lock"):  # or an older state could be written over a newer one
+            revision = self.index.mark()
+            with suppress(FileNotFoundError):
+                if receipt.read_text() == f"{revision} {_published(workspace)}":
+                    return inventory
+            self._write_out(inventory)
             workspace.write(receipt, f"{revision} {_published(workspace)}")
         return inventory
+
+    def _write_out(self, inventory: Inventory) -> None:
+        from vlogmine_catalog.pages import write_pages
+        from vlogmine_catalog.selection import Selection
+
+        with atomic_write(self.workspace.clips_file, self.workspace.folder.scratch) as file:
+            file.writelines(line + b"\n" for line in self.catalog.lines(Selection(fate="all")))
+        write_pages(self.workspace, inventory, self.index, self.store)
 
 
 @contextmanager

@@ -117,3 +117,10 @@ def test_publishing_rewrites_only_after_a_change(place):
     assert published() and place.workspace.index_page.exists()
     change_video(place.store, FIRST, title="New title")
     assert "New title" in published()[1]
+
+
+def test_a_video_that_is_half_erased_stops_nothing(place):
+    [first] = place.catalog.page(OWN, 0, 1)
+    place.store.delete(keys.labels(first["clip_id"]))
+    place.index.refresh(place.store, [keys.manifest(FIRST)])
+    assert [bool(r["objects"]) for r in place.catalog.records(OWN)] == [False, True, True, True]

@@ -87,6 +87,7 @@ def test_clips_and_videos_by_id(shelf):
 def test_a_label_may_be_spelled_loosely_but_a_slip_is_named(shelf):
     loose, exact = Selection(verbs="Put Down"), Selection(verbs="put_down")
     assert shelf.catalog.count(loose) == shelf.catalog.count(exact) > 0
+    assert shelf.catalog.count(Selection(licence="cc0-1.0")) == 20
     with pytest.raises(InputError, match="no object is called 'cups'; try cup"):
         shelf.catalog.records(Selection(objects="cups"))
 

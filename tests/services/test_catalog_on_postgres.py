@@ -7,7 +7,7 @@ from tests.querying.catalogs import made_up
 from vlogmine_catalog.selection import Selection
 
 
-def test_reading(postgres, tmp_path, monkeypatch):
+def test_filtering(postgres, tmp_path, monkeypatch):
     with made_up(tmp_path, 20, postgres) as shelf:
         for name in Selection.model_fields:
             test_reading.test_each_filter_agrees_with_the_records(shelf, name)

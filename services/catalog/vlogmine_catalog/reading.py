@@ -58,10 +58,14 @@ class Catalog:
         for facet in ("objects", "verbs"):
             names = {self._label(facet, name) for name in getattr(selection, facet)}
             tests += [clips.c[facet].contains(joined([name]), autoescape=True) for name in names]
-        for facet in ("hand_state", "scene", "view", "uploader", "licence", "split", "video_id"):
+        for facet in ("hand_state", "scene", "view", "uploader", "split", "video_id"):
             if (value := getattr(selection, facet)) is not None:
                 name = self._label(facet, value) if facet in KNOWN else indexable(value)
                 tests.append(clips.c[facet] == name)
+        if selection.licence is not None:
+            licence = indexable(selection.licence)
+            in_any_case = sql.func.lower(clips.c.licence) == licence.lower()  # of ASCII letters
+            tests.append((clips.c.licence == licence) | in_any_case)
         seconds = sql.cast(clips.c.end_us - clips.c.start_us, sql.Float) / SECOND
         for figure, least, most in (
             (clips.c.hand_visibility, selection.min_hand_visibility, None),

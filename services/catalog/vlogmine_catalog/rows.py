@@ -2,6 +2,7 @@
 
 import hashlib
 import json
+import logging
 import zlib
 from collections import Counter
 from collections.abc import Iterable, Mapping
@@ -18,6 +19,7 @@ from vlogmine_core.records import Record, clip_record
 from vlogmine_core.store import Store, load
 from vlogmine_core.stored_pb2 import Labels, Manifest, Source
 
+log = logging.getLogger("vlogmine.index")
 Row = dict[str, Any]
 APPLIES = 0.5  # the probability from which a clip has an object or a verb
 LISTS = ("objects", "verbs")
@@ -50,7 +52,7 @@ class Rows:
         batches = len(store.keys(keys.annotations(video.id)))
         said = peoples_verdicts(video.id, store) if batches else []
         for clip in footage.clips if url else ():
-            stored = load(store, keys.labels(clip.id), Labels) if clip.labelled else None
+            stored = _labels_of(clip, store) if clip.labelled else None
             vector = _vector_id(clip, stored)
             labels = correct(clip, stored, said)
             record = clip_record(name_of(url or ""), manifest, clip, labels)
@@ -86,6 +88,14 @@ def tally(clip_rows: Iterable[Mapping[Any, Any]]) -> Counter[tuple[str, str]]:
         for value in (parted(row[facet]) if facet in LISTS else [row[facet]])
         if value
     )
+
+
+def _labels_of(clip: Clip, store: Store) -> Labels | None:
+    try:
+        return load(store, keys.labels(clip.id), Labels)
+    except KeyError:  # its video is just being erased or cut anew, which the next sync sees
+        log.warning("the labels of %s are not in the store", clip.id)
+        return None
 
 
 def _clip_row(clip: Clip, labels: Labels | None, record: Record) -> Row:

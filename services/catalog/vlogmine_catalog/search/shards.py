@@ -37,6 +37,15 @@ class Shard:
     def vectors(self) -> Floats:
         return np.asarray(self.index.index.reconstruct_n(0, len(self.ids)), np.float32)
 
+    def nearest(self, query: Floats, most: int, passes: NDArray[np.bool_]) -> tuple[Floats, Ids]:
+        """A row of cosines and one of ids, filled up with -1."""
+        # The options hold bare pointers, so these names must keep the two alive.
+        bitmap = np.packbits(passes, bitorder="little")
+        options, selector = faiss.SearchParameters(), faiss.IDSelectorBitmap(bitmap)
+        options.sel = selector
+        cosines, places = self.index.index.search(query[None], most, params=options)
+        return cosines, np.where(places < 0, -1, self.ids[places])
+
 
 class Shards:
     """For one thread at a time. Changes belong inside `changing`."""
@@ -80,10 +89,11 @@ class Shards:
     def nearest(self, query: Floats, most: int, among: Ids) -> dict[int, float]:
         """The cosine of each, best first."""
         faiss.omp_set_num_threads(1)  # for this thread: one query leaves the others spinning
-        options = faiss.SearchParameters(sel=faiss.IDSelectorBatch(among))
-        best = faiss.ResultHeap(1, most, keep_max=True)
-        for shard in self._shards:
-            best.add_result(*shard.index.search(query[None], most, params=options))
+        best, among = faiss.ResultHeap(1, most, keep_max=True), np.sort(among)
+        for shard in self._shards if len(among) else ():
+            # A bitmap, since faiss's set of ids grows slow once it outgrows the processor's cache.
+            passes = among.take(among.searchsorted(shard.ids), mode="clip") == shard.ids
+            best.add_result(*shard.nearest(query, most, passes))
         best.finalize()
         pairs = zip(best.I[0].tolist(), best.D[0].tolist(), strict=True)
         return {number: cosine for number, cosine in pairs if number >= 0}
@@ -120,7 +130,8 @@ class Shards:
     def _write(self, ids: Ids, vectors: Floats) -> None:
         kind, metric = faiss.ScalarQuantizer.QT_fp16, faiss.METRIC_INNER_PRODUCT
         index = faiss.IndexIDMap(faiss.IndexScalarQuantizer(POOLED_WIDTH, kind, metric))
-        index.add_with_ids(vectors, ids)
+        order = ids.argsort()  # which makes looking them up quicker
+        index.add_with_ids(vectors[order], ids[order])
         path = self._folder / f"v{FORMAT_VERSION}-{uuid.uuid4().hex}.faiss"
         with atomic_write(path, self._scratch) as file:
             file.write(faiss.serialize_index(index).tobytes())
