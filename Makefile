@@ -12,6 +12,7 @@ INSTALL := $(BIN)/uv pip install --quiet --compile-bytecode --python $(BIN)/pyth
 
 .PHONY: help lean setup dev mine up chaos bench-services test lint format protos lock heads bench bench-memory bench-grpc wheel
 .PHONY: bench-budget bench-learning bench-catalog bench-candidates soak
+.PHONY: check-deploy dashboard release-protos
 
 help: ## List the targets
 	@sed -n 's/^\([a-z-]*\):.*## \(.*\)/\1\t\2/p' Makefile | expand -t 16
@@ -47,8 +48,14 @@ mine: lean ## Mine VIDEOS=folder into ./vlogmine-data; ARGS= adds flags
 up: setup ## Run Kafka and every service until Ctrl-C; ARGS= adds flags
 	exec $(BIN)/vlogmine up $(ARGS)
 
-test: dev ## Run the tests
-	$(BIN)/pytest $(ARGS)
+test: dev ## Run the tests in parallel; ARGS= gives pytest other arguments
+	$(BIN)/pytest $(or $(ARGS),-n auto --maxprocesses 4 --dist loadfile)
+
+check-deploy: dev ## Validate deploy/ with each file's own tool, and run the images' services
+	$(BIN)/pytest -m '' tests/deploy $(ARGS)
+
+dashboard: dev ## Generate the Grafana dashboard
+	$(BIN)/python -m deploy.grafana.build
 
 chaos: dev ## Kill services and servers in mid-run, and compare the clips
 	$(BIN)/pytest -m chaos $(ARGS)
@@ -73,6 +80,9 @@ protoc = $(PROTOC) --python_out=$(1) --pyi_out=$(1) protos/*/*.proto && \
 
 protos: dev ## Generate the Python for protos/
 	$(call protoc,core)
+
+release-protos: lean ## At a release: make protos/ what later changes must not break
+	$(BIN)/python -m deploy.tools buf build --exclude-source-info -o deploy/released-protos.binpb
 
 lock: $(VENV)/new-$(RUNTIME) ## Bring requirements.lock in line with pyproject.toml; ARGS=--upgrade moves the pins
 	$(BIN)/uv pip compile --quiet --universal --python-version 3.11 --no-header --no-annotate \

@@ -59,6 +59,8 @@ def examine(workspace: Workspace, flags: dict[str, object]) -> list[Check]:
         checks["s3"] = lambda: _s3(workspace, settings)
     if settings.catalog.database_url.get_secret_value():
         checks["database"] = lambda: _database(workspace, settings)
+    if settings.grpc.remote:
+        checks["classifier"] = lambda: _classifier(settings)
     if settings.crawler.queries_file:
         checks["queries"] = lambda: f"{len(search_queries(settings))} search queries"
     for name in settings.crawler.sources:
@@ -106,6 +108,13 @@ def _s3(workspace: Workspace, settings: Settings) -> str:
 def _database(workspace: Workspace, settings: Settings) -> str:
     with closing(Index(settings.catalog, workspace.database)) as index:
         return f"reached, index {'made' if index.is_current() else 'not made yet'}"
+
+
+def _classifier(settings: Settings) -> str:
+    from vlogmine_core.client import RemoteModels
+
+    with closing(RemoteModels(settings.grpc)) as models:
+        return f"{settings.grpc.remote}, on {models.device} ({models.encoder_variant})"
 
 
 def _source(name: str, workspace: Workspace, settings: Settings) -> str:

@@ -1,0 +1,1 @@
+"""What runs vlogmine on other machines; docs/deploy.md explains it."""

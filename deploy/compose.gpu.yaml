@@ -1,0 +1,19 @@
+# docker compose -f compose.yaml -f compose.gpu.yaml up -d --build --wait
+x-gpu: &gpu
+  resources:
+    reservations:
+      devices:
+        - {driver: nvidia, count: 1, capabilities: [gpu]}
+
+services:
+  classifier:
+    image: vlogmine/classifier-cuda:0.1.0
+    build: {target: classifier-cuda}
+    deploy: *gpu
+  trainer:
+    image: vlogmine/trainer-cuda:0.1.0
+    build: {target: trainer-cuda}
+    deploy: *gpu
+  learning:
+    image: vlogmine/trainer-cuda:0.1.0
+    deploy: *gpu

@@ -1,0 +1,3 @@
+- op: add
+  path: /spec/template/spec/containers/0/envFrom/-
+  value: {secretRef: {name: vlogmine-sources, optional: true}}

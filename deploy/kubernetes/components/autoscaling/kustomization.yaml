@@ -1,0 +1,6 @@
+# Needs KEDA.
+apiVersion: kustomize.config.k8s.io/v1alpha1
+kind: Component
+resources:
+  - scaled-objects.yaml
+  - trigger-authentication.yaml
