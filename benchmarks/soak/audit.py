@@ -4,17 +4,15 @@ import json
 import subprocess
 from collections import Counter
 from collections.abc import Iterator, Sequence
-from contextlib import closing
 from typing import Any
-
-from confluent_kafka import OFFSET_BEGINNING, Consumer
 
 from benchmarks.soak.deployment import VLOGMINE, Deployment, SoakError
 from benchmarks.soak.faults import Faults
 from benchmarks.soak.supply import Offer
 from vlogmine_core import keys
 from vlogmine_core.events_pb2 import ClipsLabelled, DeadLetter, Yield
-from vlogmine_core.kafka.clients import Cluster, client_config
+from vlogmine_core.kafka.clients import Cluster
+from vlogmine_core.kafka.reading import read_partition
 from vlogmine_core.kafka.topics import TOPICS, topic_of
 from vlogmine_core.learning_pb2 import ModelPublished
 from vlogmine_core.server_settings import KafkaSettings
@@ -134,21 +132,11 @@ def _store(system: Deployment, clips: Sequence[Record]) -> Iterator[str]:
 
 
 def _read(kafka: KafkaSettings, kind: Any) -> list[Any]:
-    partitions = Cluster(kafka).partitions(topic_of(kind).name)
-    for partition in partitions:
-        partition.offset = OFFSET_BEGINNING
-    config = {"group.id": "audit", "enable.partition.eof": True, "enable.auto.commit": False}
-    events, unread = [], {partition.partition for partition in partitions}
-    with closing(Consumer(client_config(kafka) | config)) as consumer:
-        consumer.assign(partitions)
-        while unread:
-            if (message := consumer.poll(60)) is None:
-                raise SoakError(f"cannot read {topic_of(kind).name}")
-            if message.error():
-                unread.discard(message.partition() or 0)
-            else:
-                events.append(kind.FromString(message.value()))
-    return events
+    return [
+        kind.FromString(payload)
+        for at in Cluster(kafka).partitions(topic_of(kind).name)
+        for _, payload in read_partition(kafka, at.topic, at.partition)
+    ]
 
 
 def _records(text: str) -> list[Record]:

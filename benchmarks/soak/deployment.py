@@ -36,6 +36,7 @@ PATIENCE_SECONDS = 600  # twice the longest lease that a killed crawler leaves
 SETTINGS = """
 store.kind = "s3"
 kafka.partitions = 4
+limits.stall_seconds = 500  # on crowded cores, a worker may need minutes to start
 classifier.min_interaction = 0  # no generated video shows hands
 [crawler]
 watch = ["{inbox}"]

@@ -66,7 +66,10 @@ class Network:
     @contextmanager
     def partitioned(self, port: int) -> Iterator[None]:
         """Drops one server's packets both ways, and closes no connection. Others stay in reach."""
-        rules = (([], f"to {FAR} sport {port}"), (self.far, f"dport {port}"))
+        rules: list[tuple[list[str], str]] = [
+            ([], f"to {FAR} sport {port}"),
+            (self.far, f"dport {port}"),
+        ]
         for side, rule in rules:
             _ip(side, f"rule add {rule} blackhole")
         try:

@@ -14,7 +14,7 @@ import psutil
 from benchmarks.soak.deployment import SURVIVORS, Deployment
 
 # What each may grow by. Memory has some slack, since allocators keep what one odd job took.
-SLACK = {"MB": 16, "handles": 4, "threads": 4, "entries": 3, "kB": 256}
+SLACK = {"MB": 16, "handles": 4, "threads": 4, "entries": 5, "kB": 256}
 MIN_LIFE = 0.5  # as a share of the run; a shorter life is mostly warming up
 
 

@@ -197,6 +197,9 @@ class Cluster:
             self._errors.clear()
             cause = (causes or error.args)[-1].str()
             raise OutageError(f"Kafka at {self.settings.servers} failed: {cause}") from error
+        # Or the complaints of past outages would pile up, and pass for the cause of the next.
+        self._admin.poll(0)
+        self._errors.clear()
 
 
 def _by_place(partitions: list[TopicPartition]) -> dict[tuple[str, int], int]:
