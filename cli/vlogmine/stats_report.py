@@ -43,8 +43,9 @@ def show_stats(figures: Record) -> None:
     _list("By people", [f"{task} {count:,}" for task, count in figures["by_people"].items()])
     if categories := figures["categories"]:
         low, high = categories["interval"]
+        unseen = round(categories["estimate"]) - categories["seen"]
         say("")
-        rest = f"{categories['seen']:,} seen, about {categories['unseen']:.0f} unseen"
+        rest = f"{categories['seen']:,} seen, about {unseen} unseen"
         _row(
             "Categories", f"{categories['estimate']:.0f}", f"{rest} (95%: {low:.0f} to {high:.0f})"
         )

@@ -6,6 +6,8 @@ from collections import Counter
 import pytest
 from fastapi.testclient import TestClient
 
+from benchmarks.big_catalog import make_up
+from tests.browsing.sites import chromium, served
 from tests.command_line import run
 from tests.querying.catalogs import flag, made_up
 from vlogmine.statistics import stats
@@ -118,6 +120,22 @@ def test_the_page_follows_the_index_and_keeps_names_as_text(place):
     assert "&lt;script&gt;" in page
     assert "<dt>clips</dt><dd>3</dd>" in client.get(f"/stats?video_id={first['video_id']}").text
     assert client.get("/stats?verbs=nonsense").status_code == 400
+
+
+def test_in_a_browser_a_label_narrows_the_figures(tmp_path):
+    with served(tmp_path / "work") as site, chromium() as browser:
+        make_up(site.store, 2)
+        site.place.index.sync(site.store)
+        page, complaints = browser.new_page(), []
+        page.on("console", lambda message: complaints.append(message.text))
+        page.goto(f"{site.url.rstrip('/')}/stats")
+        first = page.locator("#verbs li").first
+        clips = first.locator("span.number").inner_text()
+        assert first.locator("rect").bounding_box()["width"] > 20
+        first.locator("a").click()
+        page.wait_for_selector(".chosen")
+        assert page.locator(".figures dd").first.inner_text() == clips
+    assert complaints == []
 
 
 def test_a_large_catalog_answers_at_once_and_without_what_has_left(place, monkeypatch):
