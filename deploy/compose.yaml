@@ -204,7 +204,11 @@ services:
     <<: *lasting
     image: prom/prometheus:v3.5.0
     ports: ["127.0.0.1:9090:9090"]
-    volumes: ["./prometheus:/etc/prometheus:ro", "prometheus:/prometheus"]
+    volumes:
+      # One by one, since alerts.yml is a link to the rules that `up` uses too.
+      - ./prometheus/prometheus.yml:/etc/prometheus/prometheus.yml:ro
+      - ./prometheus/alerts.yml:/etc/prometheus/alerts.yml:ro
+      - prometheus:/prometheus
     healthcheck:
       <<: *health
       test: [CMD, wget, -qO, /dev/null, "http://127.0.0.1:9090/-/ready"]

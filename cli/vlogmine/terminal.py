@@ -62,7 +62,7 @@ def show_funnel(funnel: "Funnel") -> None:
 
 def show_addresses(addresses: dict[str, Any]) -> None:
     for name, value in addresses.items():
-        say(f"{name:<9}{' '.join(value) if isinstance(value, list) else value}")
+        say(f"{name:<12}{' '.join(value) if isinstance(value, list) else value}")
 
 
 def note(text: str) -> None:

@@ -69,3 +69,9 @@ class CatalogSettings(Section):
 class MetricsSettings(Section):
     host: str = Field("127.0.0.1", description="Where a service serves /metrics and /ready.")
     port: int = Field(0, ge=0, le=65535, description="0 picks a free port, which the log names.")
+    prometheus: bool = Field(True, description="`up` runs Prometheus, if it is installed.")
+    alertmanager: str = Field(
+        "",
+        pattern=r"^(https?://[^/@\s]+/?)?$",
+        description="Where that Prometheus sends alerts, such as http://localhost:9093.",
+    )

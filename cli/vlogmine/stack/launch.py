@@ -13,7 +13,7 @@ import httpx
 
 from vlogmine.locating import needs_own_s3, with_addresses
 from vlogmine.machine import has_trainer, prepare_models
-from vlogmine.stack import servers
+from vlogmine.stack import prometheus, servers
 from vlogmine.stack.addresses import LOOPBACK, choose_ports, owning_stack, publish
 from vlogmine.stack.supervision import Program, Supervisor, kill_leftovers, supervised
 from vlogmine_catalog.web.listening import address, require_token
@@ -74,6 +74,7 @@ def whole_stack(
         ports = choose_ports(workspace, names)
         programs += [_service(workspace, name, ports[name]) for name in names]
         addresses["metrics"] = [f"http://{LOOPBACK}:{ports[name]}/metrics" for name in names]
+        programs += prometheus.programs(workspace, settings.metrics, ports, addresses)
         with _started(workspace, settings, programs, addresses, environment) as stack:
             yield stack
 

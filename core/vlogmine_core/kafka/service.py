@@ -8,13 +8,15 @@ from collections.abc import Callable, Iterator, Sequence
 from contextlib import closing, contextmanager, suppress
 from dataclasses import replace
 from functools import cached_property, partial
+from pathlib import Path
 
 from google.protobuf.message import Message
 
-from vlogmine_core import logs, metrics
+from vlogmine_core import logs, metrics, readings
 from vlogmine_core.erasures import unless_erased
-from vlogmine_core.errors import OutageError, SetupError
+from vlogmine_core.errors import SetupError
 from vlogmine_core.events_pb2 import ClipsFiltered, ClipsSegmented, VideoFetched
+from vlogmine_core.kafka.backlog import backlog
 from vlogmine_core.kafka.clients import Cluster
 from vlogmine_core.kafka.handling import Stage, StoppedError, patiently
 from vlogmine_core.kafka.repeats import Repeats
@@ -37,13 +39,17 @@ class Service:
     def cluster(self) -> Cluster:
         return Cluster(self.settings.kafka)
 
-    def run(self, stages: Sequence[Stage], tasks: Sequence[Task] = ()) -> None:
+    def run(
+        self, stages: Sequence[Stage], tasks: Sequence[Task] = (), reports_backlog: bool = False
+    ) -> None:
         """Until a signal. A thread that fails stops the whole service, to be started afresh."""
         if stages:
             patiently(self.cluster.create_topics, "start", self.stop)
         runners = [Runner(stage, self.settings.kafka, self.stop) for stage in stages]
         for stage in stages:
-            metrics.watch_stage(stage.name, partial(self._lag, stage))
+            metrics.watch_stage(stage.name, partial(self.cluster.lag, stage.topic))
+        if reports_backlog:
+            readings.report(partial(backlog, self.cluster))
         metrics.set_joined("start", True)
         faults: list[BaseException] = []
 
@@ -66,12 +72,6 @@ class Service:
             thread.join(self.settings.kafka.drain_seconds + 5)
         if faults:
             raise SystemExit(1)
-
-    def _lag(self, stage: Stage) -> float:
-        try:
-            return self.cluster.lag(stage.topic)
-        except OutageError:
-            return float("nan")
 
 
 def unless_finished(stage: Stage, store: Store, settings: Settings) -> Stage:
@@ -96,9 +96,11 @@ def running(name: str, settings: Settings) -> Iterator[Service]:
     for number in (signal.SIGINT, signal.SIGTERM):
         signal.signal(number, lambda *_: service.stop.set())
     metrics.set_joined("start", False)
+    metrics.RUNNING.labels(name).set(1)
     log.info("metrics at %s", metrics.serve(settings.metrics))
     with suppress(StoppedError), closing(patiently(_scratch, "start", service.stop)) as scratch:
         tempfile.tempdir = scratch.path  # so that the next start clears what a kill leaves
+        metrics.watch_disk("scratch", Path(scratch.path))
         yield service
     log.info("stopped")
 

@@ -12,6 +12,7 @@ from vlogmine_core.events_pb2 import ClipsLabelled, DeadLetter, VideoYield
 from vlogmine_core.kafka.handling import Stage, patiently
 from vlogmine_core.kafka.service import Service
 from vlogmine_core.kafka.topics import topic_of
+from vlogmine_core.outcomes import DropReason
 from vlogmine_core.settings import Settings
 from vlogmine_core.store import Store
 from vlogmine_core.stored_pb2 import Manifest
@@ -40,9 +41,12 @@ def serve(service: Service, store: Store, index: Index) -> None:
         ask = partial(service.cluster.partitions, topic_of(VideoYield).name)
         keep_table(settings.kafka, len(patiently(ask, "yield", stop)), stop)
 
+    metrics.VIDEO_SECONDS.labels("record")  # so that a rate sees the first video
+    for outcome in ("kept", *DropReason):
+        metrics.CLIPS.labels(outcome)
     patiently(partial(index.sync, store), "start", service.stop)
     stages = [Stage("record", ClipsLabelled, record), Stage("dead_letters", DeadLetter, bury)]
-    service.run(stages, [count_yields])
+    service.run(stages, [count_yields], reports_backlog=True)
 
 
 def _record(store: Store, settings: Settings, event: ClipsLabelled, report: Report) -> Manifest:

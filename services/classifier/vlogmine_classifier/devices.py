@@ -1,5 +1,6 @@
 """Opens ONNX Runtime sessions, and finds out where they really run."""
 
+import shutil
 import sys
 from contextlib import redirect_stdout
 from functools import cache
@@ -28,6 +29,13 @@ def choose_device(asked: str) -> Device:
     if fault and asked == "cuda":
         raise SetupError(f"the device is set to cuda, but {fault}")
     return "cpu" if fault else "cuda"
+
+
+def has_fallen_back(asked: str, device: str) -> bool:
+    """On the CPU unasked, where a driver or the runtime's build shows that a GPU was meant."""
+    if asked == "cpu" or device == "cuda":
+        return False
+    return CUDA in onnxruntime.get_available_providers() or bool(shutil.which("nvidia-smi"))
 
 
 @cache

@@ -112,7 +112,11 @@ def first_event(video: Video, store: Store, settings: Settings) -> VideoScored |
     return event
 
 
+def stored_video_bytes(store: Store) -> int:
+    return sum(info.size for info in store.listing(keys.VIDEOS).values())
+
+
 def require_room(store: Store, settings: Settings) -> None:
-    used_gb = sum(info.size for info in store.listing(keys.VIDEOS).values()) / 1e9
+    used_gb = stored_video_bytes(store) / 1e9
     if used_gb >= settings.crawler.disk_budget_gb:
         raise SetupError(f"stored videos fill {used_gb:.3g} GB; raise crawler.disk_budget_gb")

@@ -6,18 +6,16 @@ from contextlib import closing
 from functools import partial
 from pathlib import Path
 
-from prometheus_client import REGISTRY
-
-from vlogmine_core import metrics
+from vlogmine_core import metrics, readings
 from vlogmine_core.erasures import ErasedError
 from vlogmine_core.events_pb2 import Video, VideoFetched, VideoScored
 from vlogmine_core.kafka.clients import Sender, letter_of
 from vlogmine_core.kafka.handling import Stage, patiently
 from vlogmine_core.kafka.service import Service
-from vlogmine_core.store import Store
+from vlogmine_core.store import FolderStore, Store
 from vlogmine_crawler.backlog import require_short_backlog
 from vlogmine_crawler.downloads import Downloader
-from vlogmine_crawler.gauges import CrawlCollector
+from vlogmine_crawler.gauges import crawl_gauges, rest_gauges, store_gauges
 from vlogmine_crawler.intake import admit, first_event, is_done, known_source
 from vlogmine_crawler.state import State
 from vlogmine_crawler.thumbnails import Gate
@@ -42,10 +40,18 @@ def serve(service: Service, store: Store, database_file: Path) -> None:
             require_short_backlog(service)
             return downloader.fetch(event)
 
-        REGISTRY.register(CrawlCollector(state, settings))
-        tasks = Unattended(service, store, state, gate).tasks()
+        unattended = Unattended(service, store, state, gate)
+        readings.report(partial(crawl_gauges, state, settings))
+        readings.report(partial(rest_gauges, state, settings, unattended.is_full))
+        readings.report(partial(store_gauges, store, settings))
+        if isinstance(store, FolderStore):
+            metrics.watch_disk("store", store.root)
+        for outcome in ("done", "failed"):  # so that a rate sees the first
+            metrics.ITEMS.labels("download", outcome)
+            metrics.ITEMS.labels("watch", outcome)
+        tasks = unattended.tasks()
         tasks += [partial(_watch, service, store)] if settings.crawler.watch else []
-        service.run([Stage("fetch", VideoScored, fetch_or_queue)], tasks)
+        service.run([Stage("fetch", VideoScored, fetch_or_queue)], tasks, reports_backlog=True)
 
 
 def _watch(service: Service, store: Store, stop: threading.Event) -> None:

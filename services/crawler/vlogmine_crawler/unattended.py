@@ -76,11 +76,12 @@ class Unattended:
             log.warning("source %s: %s", name, cause, extra={"stage": "discover"})
         if reading.fresh:
             log.info("source %s: %d new", name, reading.fresh, extra={"stage": "discover"})
-        while self._is_full(Scope([name])) and not self._service.stop.wait(FULL_SECONDS):
+        while self.is_full(name) and not self._service.stop.wait(FULL_SECONDS):
             pass
         return True
 
-    def _is_full(self, scope: Scope) -> bool:
+    def is_full(self, source: str) -> bool:
+        scope = Scope([source])
         return any(self._candidates.count(scope, at) >= most for at, most in MOST_WAITING.items())
 
     def _look(self, stop: threading.Event) -> None:

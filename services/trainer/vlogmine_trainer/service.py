@@ -14,7 +14,7 @@ from vlogmine_core.learning_pb2 import AnnotationsAdded, ModelPublished, ModelVe
 from vlogmine_core.registry import ENCODER, Registry
 from vlogmine_core.settings import GrpcSettings, Settings
 from vlogmine_core.store import Store
-from vlogmine_core.tasks import TASKS
+from vlogmine_core.tasks import HEADS, TASKS
 from vlogmine_core.workers import Report, Workers
 
 STALL_SECONDS = 1800.0  # a head reports only when it is done
@@ -39,6 +39,9 @@ def serve(service: Service, store: Store) -> None:
             log.info("%s %d %s: %s", version.model, version.number, fate, version.verdict)
         return [ModelPublished(version=version) for version in promoted]
 
+    for model in HEADS:  # so that a rate sees the first version
+        for fate in ("promoted", "kept_back"):
+            VERSIONS.labels(model, fate)
     service.run([Stage("train", AnnotationsAdded, train)])
 
 

@@ -27,12 +27,21 @@ BATCH_SIZE = Histogram(
 DEVICE = Gauge("vlogmine_inference_device_info", "Where the encoder runs.", ["device"])
 MODEL = Gauge("vlogmine_inference_model_info", "The models being served.", ["model", "version"])
 FAILED = Gauge("vlogmine_inference_failed_models", "Champions that do not load.")
+FALLBACK = Gauge("vlogmine_inference_gpu_fallback", "1 if the CPU does what a GPU was meant to.")
+
+_shown: dict[Gauge, set[tuple[str, ...]]] = {DEVICE: set(), MODEL: set()}
 
 
 def announce(device: str, versions: Mapping[str, str], faults: Collection[str]) -> None:
     FAILED.set(len(faults))
-    DEVICE.clear()
-    DEVICE.labels(device).set(1)
-    MODEL.clear()
-    for model, version in versions.items():
-        MODEL.labels(model, version).set(1)
+    _show(DEVICE, {(device,)})
+    _show(MODEL, set(versions.items()))
+
+
+def _show(info: Gauge, current: set[tuple[str, ...]]) -> None:
+    """Without clearing it first, since a scrape in between would find a gap."""
+    for labels in current:
+        info.labels(*labels).set(1)
+    for labels in _shown[info] - current:
+        info.remove(*labels)
+    _shown[info] = current

@@ -11,6 +11,7 @@ from grpc_health.v1 import health, health_pb2, health_pb2_grpc
 from grpc_reflection.v1alpha import reflection
 
 from vlogmine_classifier.champions import Champions
+from vlogmine_classifier.devices import cuda_fault, has_fallen_back
 from vlogmine_classifier.loading import load_models, prepare
 from vlogmine_classifier.serving import metrics
 from vlogmine_classifier.serving.engine import Engine
@@ -48,6 +49,9 @@ def serve(settings: Settings, registry: Registry | None = None) -> Iterator[Serv
     prepare(settings.classifier, log.info)
     models = load_models(settings.classifier, threads=1)  # lanes, not threads, fill the cores
     champions = Champions(settings.classifier, 1, models)
+    if has_fallen_back(settings.classifier.device, models.device):
+        metrics.FALLBACK.set(1)
+        log.warning("Running on the CPU, since %s", cuda_fault())
 
     def refresh() -> None:
         before = champions.current

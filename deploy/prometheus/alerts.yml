@@ -1,0 +1,1 @@
+../../cli/vlogmine/stack/alerts.yml
