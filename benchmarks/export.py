@@ -48,7 +48,7 @@ def cut_with_ffmpeg(clips: list[Record], folder: Path) -> Cost:
 
 def qualities(clip: Record, folders: list[Path], scratch: Path) -> list[list[Quality]]:
     """For each folder's file. Frames are paired by their numbers, not their times."""
-    by_number = "settb=1/25,setpts=N"
+    by_number = "settb=1,setpts=N"
     graph = [f"[0:v]{by_number},split={2 * len(folders)}"]
     inputs = source_of(clip)
     for n, folder in enumerate(folders, 1):

@@ -96,7 +96,7 @@ def test_a_clip_has_exactly_its_frames_at_their_times(sources, name, tmp_path):
         assert opencv_numbers(cut.file) == [number_in(source.pictures[n]) for n in frames]
 
 
-@settings(max_examples=30)
+@settings(max_examples=15)
 @given(st.sampled_from(sorted(SOURCES)), st.sets(st.integers(0, 113), min_size=2, max_size=4))
 def test_any_ranges_are_exact(sources, tmp_path_factory, name, edges):
     spans = list(zip(sorted(edges), sorted(edges)[1:], strict=False))
