@@ -41,7 +41,8 @@ class Shard:
         """A row of cosines and one of ids, filled up with -1."""
         # The options hold bare pointers, so these names must keep the two alive.
         bitmap = np.packbits(passes, bitorder="little")
-        options, selector = faiss.SearchParameters(), faiss.IDSelectorBitmap(bitmap)
+        selector = faiss.IDSelectorBitmap(len(bitmap), faiss.swig_ptr(bitmap))
+        options = faiss.SearchParameters()
         options.sel = selector
         cosines, places = self.index.index.search(query[None], most, params=options)
         return cosines, np.where(places < 0, -1, self.ids[places])
