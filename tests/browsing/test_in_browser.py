@@ -234,3 +234,13 @@ def test_the_status_page_after_signing_in(page, tmp_path):
         may_end.set()
         expect(page.get_by_text("The retry stopped: the disk is full")).to_be_visible()
         assert calls == [True]
+
+
+def test_a_page_on_another_port_gets_nothing(page, site, web):
+    poster = f"{site.url}/clips/{site.a.clips[0]}/poster.jpg"
+    form = f'<form method="post" action="{site.url}/status/retry"><button>Go</button></form>'
+    (web.folder / "other.html").write_text(f'<img src="{poster}">{form}')
+    page.goto(f"{web.url}/other.html")
+    assert page.locator("img").evaluate("picture => picture.naturalWidth") == 0
+    page.get_by_text("Go").click()
+    expect(page.get_by_text("Requests from other sites are refused.")).to_be_visible()

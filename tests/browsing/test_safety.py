@@ -85,7 +85,15 @@ def test_a_large_request_is_refused(site):
 
 
 def test_every_route_demands_the_token(locked):
-    for path in ("/", "/status", "/review", "/count", "/clips/a/poster.jpg", "/static/grid.js"):
+    for path in (
+        "/",
+        "/status",
+        "/review",
+        "/stats",
+        "/count",
+        "/clips/a/poster.jpg",
+        "/static/grid.js",
+    ):
         assert locked.http.get(path).status_code == 401
     assert locked.http.post("/status/retry").status_code == 401
     assert locked.http.get("/", headers={"Authorization": "Bearer sesam"}).status_code == 401

@@ -1,7 +1,6 @@
 """Puts the pages together."""
 
-from importlib import import_module, resources
-from importlib.util import find_spec
+from importlib import resources
 from pathlib import PurePath
 
 from fastapi import FastAPI, HTTPException, Request, Response
@@ -9,6 +8,8 @@ from fastapi.exceptions import RequestValidationError
 from fastapi.responses import JSONResponse
 from starlette.exceptions import HTTPException as Refusal
 
+from vlogmine_catalog.review import routes as review
+from vlogmine_catalog.statistics import routes as statistics
 from vlogmine_catalog.web import details, grid, media, status
 from vlogmine_catalog.web.footage import Footage
 from vlogmine_catalog.web.safety import Guard
@@ -22,13 +23,10 @@ def create_app(site: Site, footage: Footage | None = None) -> FastAPI:
     app = FastAPI(openapi_url=None)  # whose pages would load scripts from another site
     app.add_middleware(Guard, site=site)
     app.include_router(media.router(site, footage or Footage(site.store)))
-    for pages in (grid, details, status):
+    for pages in (grid, details, review, statistics, status):
         app.include_router(pages.router(site))
-    for name in ("vlogmine_catalog.review", "vlogmine_catalog.statistics"):
-        if find_spec(name) and find_spec(f"{name}.routes"):
-            app.include_router(import_module(f"{name}.routes").router(site))
     static = {
-        file.name: Response(file.read_bytes(), media_type=STATIC_TYPES[PurePath(file.name).suffix])
+        file.name: file.read_bytes()
         for file in (resources.files("vlogmine_catalog") / "templates").iterdir()
         if PurePath(file.name).suffix in STATIC_TYPES
     }
@@ -37,7 +35,7 @@ def create_app(site: Site, footage: Footage | None = None) -> FastAPI:
     async def static_file(name: str) -> Response:
         if name not in static:
             raise HTTPException(404, "There is no such file.")
-        return Response(static[name].body, media_type=static[name].media_type)
+        return Response(static[name], media_type=STATIC_TYPES[PurePath(name).suffix])
 
     def explain(request: Request, status: int, detail: object) -> Response:
         """A page for a person, and JSON for a script."""
