@@ -48,6 +48,7 @@ class _Clip:
     folder: str  # v_ID/016
     uploader: str
     link: tuple[str, int, int] | None  # the whole video's URL, and the first and last frame there
+    by_people: str  # in our own exports, the tasks that are not model-labelled
 
     def places(self, frame: int | None = None) -> tuple[Place, ...]:
         """The released clip, else its part of the whole video, else its frames."""
@@ -63,7 +64,9 @@ class _Clip:
 
     def answer(self, where: str, choice: Choice, places: tuple[Place, ...] = ()) -> Answer:
         original = self.folder.partition("/")[0]
-        return Answer(where, places or self.places(), choice, ANNOTATOR, self.uploader, original)
+        by_model = bool(self.by_people) and choice.question[0] not in self.by_people.split(",")
+        places = places or self.places()
+        return Answer(where, places, choice, ANNOTATOR, self.uploader, original, by_model)
 
 
 def _folder(path: Path) -> Path:
@@ -120,13 +123,13 @@ def _clips(root: Path) -> list[_Clip]:
 
     uploaders: dict[str, str] = {"": ""}
     clips = []
-    columns = map(column, ("uploaderId.txt", "splitId.txt", "youtube_links.txt"))
-    for folder, uploader, split, link in zip(folders, *columns, strict=True):
+    columns = map(column, ("uploaderId.txt", "splitId.txt", "youtube_links.txt", "by_people.txt"))
+    for folder, uploader, split, link, by_people in zip(folders, *columns, strict=True):
         if uploader not in uploaders:
             uploaders[uploader] = _name_in_split(uploader, split)
         found = re.fullmatch(r"(\S+)\s+(\d{1,9})\s+(\d{1,9})", link)
         part = (found[1], int(found[2]), int(found[3])) if found else None
-        clips.append(_Clip(folder, uploaders[uploader], part))
+        clips.append(_Clip(folder, uploaders[uploader], part, by_people))
     return clips
 
 
