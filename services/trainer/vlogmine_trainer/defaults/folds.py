@@ -69,7 +69,7 @@ def _hand_maps(hands: Sequence[Hand] | None) -> Tensor:
     """A bump, one patch wide, on each hand, and on each that touches something."""
     maps = torch.full((2, GRID_SIDE, GRID_SIDE), torch.nan if hands is None else 0.0)
     centres = torch.arange(GRID_SIDE) + 0.5
-    for x, y, touching in hands or ():
+    for x, y, touching, *_ in hands or ():
         apart = (centres - x * GRID_SIDE).square() + (centres[:, None] - y * GRID_SIDE).square()
         shares = torch.tensor([1, torch.nan if touching is None else float(touching)])
         maps = torch.maximum(maps, shares[:, None, None] * (-apart / 2).exp())

@@ -38,7 +38,7 @@ class Hands(Head):
 
     name = "hands"
     reads_patches = True
-    steps = 3000
+    steps = 4000
     batch_size = 16
     places: Tensor
 
