@@ -3,15 +3,20 @@
 import typer
 
 from vlogmine.commands import (
+    browsing,
     crawling,
+    exporting,
     files,
+    forgetting,
     importing,
     learning,
     mining,
     models,
     queries,
     reports,
+    searching,
     services,
+    statistics,
 )
 from vlogmine.commands.options import exit_statuses
 
@@ -37,7 +42,11 @@ for command in (
     learning.train,
     learning.evaluate,
     learning.relabel,
-    reports.export,
+    browsing.ui,
+    searching.search,
+    statistics.stats,
+    exporting.export,
+    forgetting.forget,
     reports.reindex,
     reports.doctor,
 ):
