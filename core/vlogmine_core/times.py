@@ -1,6 +1,7 @@
 """Times are whole microseconds inside and seconds outside."""
 
 SECOND = 1_000_000
+INSTANT_US = SECOND // 10  # a sample this near stands for an instant
 
 
 def to_us(seconds: float) -> int:

@@ -1,8 +1,9 @@
 from vlogmine_catalog.corrections import correct, is_wanted
 from vlogmine_core.events_pb2 import Clip, Segment
+from vlogmine_core.learning_pb2 import Annotation, Annotations
 from vlogmine_core.stored_pb2 import HandState, Labels
 from vlogmine_core.times import to_us
-from vlogmine_core.votes import Verdict
+from vlogmine_core.votes import Verdict, verdicts
 
 
 def said(task, start, end, **values):
@@ -37,6 +38,18 @@ def test_the_closest_range_counts_and_a_glimpse_does_not():
 def test_a_hand_state_replaces_its_own_second():
     shown = correct(clip(), labels(), [said("hand_states", 11.4, 11.4, one_hand_free=1.0)])
     assert [s.state == "one_hand_free" for s in shown.hand_states] == [False, True, False, False]
+
+
+def test_drawn_boxes_replace_those_of_their_frame_and_keep_their_tracks():
+    found = labels()
+    for track, left in enumerate((0.0, 0.5), 1):
+        found.hand_states[1].hands.add(left=left, right=left + 0.2, contact=0.75, track=track)
+    drawn = Annotation(task="hands", start_us=to_us(11.55), end_us=to_us(11.55))
+    drawn.boxes.add(left=0.5, right=0.75, bottom=0.5)
+    shown = correct(clip(), found, verdicts([Annotations(annotations=[drawn])]))
+    [hand] = shown.hand_states[1].hands
+    assert (hand.right, hand.score, hand.contact, hand.track) == (0.75, 1, 0.75, 2)
+    assert shown.by_people == ["hands"] and not shown.hand_states[0].hands
 
 
 def test_people_decide_on_interaction_but_not_on_the_camera():

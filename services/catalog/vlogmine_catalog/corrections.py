@@ -4,13 +4,15 @@ The store keeps the two apart, and they meet only here, so no model can override
 """
 
 from collections.abc import Mapping, Sequence
+from copy import deepcopy
 
 from vlogmine_core.annotations import Answers, answers_of
 from vlogmine_core.events_pb2 import Clip, Segment
 from vlogmine_core.outcomes import DropReason
 from vlogmine_core.store import Store
-from vlogmine_core.stored_pb2 import HandState, Labels
-from vlogmine_core.times import SECOND
+from vlogmine_core.stored_pb2 import Hand, HandState, Labels
+from vlogmine_core.times import INSTANT_US, SECOND
+from vlogmine_core.vocabulary import BOX_FIELDS, HAND_SLOTS
 from vlogmine_core.votes import Verdict, verdicts
 
 ADULT = "adult"  # a flag's verdict; no head learns it
@@ -91,8 +93,26 @@ def correct(clip: Clip, labels: Labels | None, said: Sequence[Verdict]) -> Label
         for sample in _covered(labels.hand_states, verdict):
             sample.state, sample.confidence = _chosen(verdict.values), 1.0
             answered.add("hand_states")
+    for verdict in (each for each in said if each.task == "hands"):
+        for sample in labels.hand_states:
+            if abs(sample.time_us - verdict.start_us) <= INSTANT_US:
+                _box(sample, verdict.values)
+                answered.add("hands")
     labels.by_people.extend(sorted(answered))
     return labels
+
+
+def _box(sample: HandState, values: Mapping[str, float]) -> None:
+    """A drawn box takes the track of the nearest found one, and its contact unless it has one."""
+    found = [*map(deepcopy, sample.hands)]
+    del sample.hands[:]
+    for slot in range(1, HAND_SLOTS + 1):
+        if values[f"{slot}.score"]:
+            sides = {name: values[f"{slot}.{name}"] for name in BOX_FIELDS[:4]}
+            found.sort(key=lambda hand: sum(abs(getattr(hand, n) - sides[n]) for n in sides))
+            like = found.pop(0) if found else Hand()
+            contact = values.get(f"{slot}.contact", like.contact)
+            sample.hands.add(**sides, score=1, contact=contact, track=like.track)
 
 
 def _instants(segment: Segment, said: Sequence[Verdict]) -> list[Verdict]:

@@ -14,10 +14,10 @@ from vlogmine_core.models import Models
 from vlogmine_core.samples import spread
 from vlogmine_core.store import Store, load, save
 from vlogmine_core.stored_pb2 import Manifest, Sample, Samples
+from vlogmine_core.times import INSTANT_US
 from vlogmine_core.votes import Verdict, verdicts
 
 FRAMES_AN_ITEM = 4
-INSTANT_US = 100_000  # a sample this near stands for an instant
 
 
 @dataclass(frozen=True, eq=False)
