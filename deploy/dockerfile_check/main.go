@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"log"
 	"os"
+	"runtime"
 
 	"github.com/moby/buildkit/client/llb/sourceresolver"
 	"github.com/moby/buildkit/frontend/dockerfile/dockerfile2llb"
@@ -17,7 +18,10 @@ import (
 type offline struct{}
 
 func (offline) ResolveImageConfig(_ context.Context, name string, _ sourceresolver.Opt) (string, digest.Digest, []byte, error) {
-	return name, "", []byte(`{"config": {"Env": ["PATH=/usr/bin"]}, "rootfs": {"diff_ids": ["` + digest.FromString("") + `"]}}`), nil
+	config := fmt.Sprintf(
+		`{"os": %q, "architecture": %q, "config": {"Env": ["PATH=/usr/bin"]}, "rootfs": {"diff_ids": [%q]}}`,
+		runtime.GOOS, runtime.GOARCH, digest.FromString(""))
+	return name, "", []byte(config), nil
 }
 
 func main() {
