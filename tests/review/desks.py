@@ -35,10 +35,10 @@ def workspace_at(folder, flags=None):
         yield place
 
 
-def add_video(place, name, scores, seconds=2, url=None, title=None):
+def add_video(place, name, scores, seconds=2, url=None, title=None, duplicate_of=""):
     """A clip for each score, which is also its chance of a cup and of a kitchen."""
     video = Video(id=name, url=url or f"file:///{name}.mp4", uploader=name, title=title)
-    manifest, store = Manifest(video=video), place.store
+    manifest, store = Manifest(video=video, duplicate_of=duplicate_of), place.store
     footage = manifest.footage
     footage.media.CopyFrom(Media(width=320, height=180, fps=10, plays_in_browser=True))
     footage.segmentation.duration_us = len(scores) * seconds * SECOND

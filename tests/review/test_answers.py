@@ -57,6 +57,23 @@ def test_one_flag_hides_a_clip_however_it_is_cut_and_whoever_keeps_it(place, cli
     assert listed(place, "kept") == longer
 
 
+@pytest.mark.parametrize("flagged", ["first", "copy"])
+def test_a_flag_reaches_every_copy_of_the_video(place, client, flagged):
+    ids = {"first": add_video(place, "first", [0.9] * 3)}
+    ids["copy"] = add_video(place, "copy", [0.9] * 3, duplicate_of="first")
+    add_video(place, "trimmed", [0.9] * 2, duplicate_of="first")
+    ann = Person(client, "ann")
+    flag = ann.answer(ids[flagged][1], kind="adult")
+    ids["later"] = add_video(place, "later", [0.9] * 3, duplicate_of="first")
+    left = sorted(clip for own in ids.values() for clip in own[::2])
+    assert listed(place) == left
+    place.index.clear()
+    place.index.sync(place.store)
+    assert listed(place) == left
+    ann.post("undo", flag)
+    assert len(listed(place, "kept")) == 11
+
+
 SPANS = st.lists(st.integers(0, 12), min_size=2, max_size=2, unique=True).map(sorted)
 
 

@@ -70,3 +70,14 @@ def test_it_goes_by_the_pipelines_decision_and_by_the_sample_alone(place, client
     for clip in later[:11]:
         ann.answer(clip)
     assert counted()[:2] == (4, 6)  # nothing of the new video has been drawn yet
+
+
+def test_the_clear_cases_that_become_known_answers_are_no_sample(place, client):
+    add_video(place, "v", [0.9] * 4)
+    lead = Person(client, "lead", mode="known")
+    hard = lead.ids(2)
+    for item in lead.next(skipped=hard):
+        lead.answer(item, *YES, kind="known")
+    assert lead.progress()["precision"] is None
+    Person(client, "lead", mode="sample").work(lambda _: ())
+    assert lead.progress()["precision"]["value"] == 0.5

@@ -9,10 +9,12 @@ from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field
 from typing import Any
 
-from vlogmine_catalog.corrections import correct, peoples_verdicts
+from vlogmine_catalog.corrections import correct, verdicts_among
+from vlogmine_catalog.review.flags import inherited
 from vlogmine_catalog.review.uncertainty import uncertainty
 from vlogmine_catalog.schema import indexable, joined, parted, storable
 from vlogmine_core import keys
+from vlogmine_core.annotations import Answers, answers_of
 from vlogmine_core.events_pb2 import Clip
 from vlogmine_core.identity import name_of
 from vlogmine_core.records import Record, clip_record
@@ -50,7 +52,9 @@ class Rows:
         """Corrects the manifest too: the index shows what people said, where they said it."""
         video, footage = manifest.video, manifest.footage
         batches = len(store.keys(keys.annotations(video.id)))
-        said = peoples_verdicts(video.id, store) if batches else []
+        answers = answers_of(store, video.id) if batches else Answers([], [], [])
+        answers.reviews.extend(inherited(manifest, answers, store))
+        said = verdicts_among(answers)
         for clip in footage.clips if url else ():
             stored = _labels_of(clip, store) if clip.labelled else None
             vector = _vector_id(clip, stored)

@@ -10,6 +10,7 @@ from vlogmine_catalog.review.questions import QUESTIONS
 MAX_NAME = 60
 MAX_PEOPLE = 50
 MAX_ITEMS = 50
+MAX_SKIPPED = 5000
 
 
 def _name(text: str) -> str:
@@ -40,6 +41,7 @@ class Asking(Form):
     mode: Literal["mixed", "sample", "known"] = "mixed"
     count: int = Field(5, ge=0, le=MAX_ITEMS)
     held: tuple[str, ...] = Field((), max_length=MAX_ITEMS)  # the clips that the page has waiting
+    skipped: tuple[str, ...] = Field((), max_length=MAX_SKIPPED)  # in setting known answers
     clip_id: str | None = None  # one that is wanted first
 
 

@@ -66,9 +66,8 @@ def progress_of(history: History, subjects: Subjects, catalog: Catalog) -> Progr
 
 def awaiting_labels(catalog: Catalog) -> set[str]:
     """The dropped clips that people keep. Each is kept once it has been labelled."""
-    query = sql.select(clips.c.id).where(
-        clips.c.drop_reason == DropReason.NO_INTERACTION.value, clips.c.interaction == 1
-    )
+    is_dropped = clips.c.drop_reason == DropReason.NO_INTERACTION.value
+    query = sql.select(clips.c.id).where(is_dropped, clips.c.interaction == 1, ~clips.c.labelled)
     with catalog.reading() as db:
         return set(db.scalars(query))
 

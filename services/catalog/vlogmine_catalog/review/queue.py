@@ -57,6 +57,7 @@ class _Turn:
     ) -> None:
         self._asking, self._board, self._subjects = asking, board, subjects
         self._tallies, self._mine, self._held = board.tallies, mine, held
+        self._skipped = {key_of(asking.task, clip_id)[1] for clip_id in asking.skipped}
 
     def is_settled(self, subject: str) -> bool:
         tally = self._tallies.get(subject)
@@ -95,7 +96,8 @@ class _Turn:
         fresh = (each for each in drawn if each[1] not in self._tallies)
         for _, subject in heapq.merge(self._board.drawn_short_of(self._asking.people), fresh):
             if self._has_room(subject):
-                yield self._pick(subject, sampled=True)
+                # Who sets known answers picks the clear cases, which are no random sample.
+                yield self._pick(subject, sampled=self._asking.mode != "known")
 
     def _tests(self) -> Iterator[Pick]:
         known = [] if self._asking.mode == "known" else list(self._board.known)
@@ -107,7 +109,7 @@ class _Turn:
         return not ((tally and self._asking.annotator in tally.chosen) or subject in self._mine)
 
     def _has_room(self, subject: str) -> bool:
-        if not self._is_new_to_them(subject):
+        if subject in self._skipped or not self._is_new_to_them(subject):
             return False
         voters = tally.voters if (tally := self._tallies.get(subject)) else 0
         return voters + self._held[subject] < self._asking.people

@@ -1,7 +1,7 @@
 """The review pages, and the calls that they make."""
 
 from collections.abc import AsyncIterator, Sequence
-from contextlib import asynccontextmanager
+from contextlib import asynccontextmanager, suppress
 from dataclasses import asdict
 from typing import Annotated, Any
 
@@ -10,6 +10,7 @@ from fastapi.concurrency import run_in_threadpool
 
 from vlogmine_catalog.review.announcing import Announcer
 from vlogmine_catalog.review.answering import review_of
+from vlogmine_catalog.review.flags import carried, other_copies
 from vlogmine_catalog.review.forms import MAX_NAME, MAX_PEOPLE, Answer, Asking, TaskName, Undoing
 from vlogmine_catalog.review.history import History
 from vlogmine_catalog.review.items import caption_of, item_for
@@ -23,6 +24,7 @@ from vlogmine_core import keys
 from vlogmine_core.annotations import add_review, undo_review
 from vlogmine_core.ledger import manifest_of
 from vlogmine_core.review_pb2 import Review
+from vlogmine_core.store import Store
 from vlogmine_core.tasks import tasks_of
 
 LISTED = 30
@@ -44,10 +46,11 @@ def router(site: Site) -> APIRouter:
 
     routes = APIRouter(prefix="/review", lifespan=lifespan)
 
-    def take_effect(video_id: str) -> dict[str, bool]:
+    def take_effect(*video_ids: str) -> dict[str, bool]:
         announcer.add()
-        site.index.refresh(site.store, [keys.manifest(video_id)])
-        history.reread(video_id)
+        site.index.refresh(site.store, map(keys.manifest, video_ids))
+        for video_id in video_ids:
+            history.reread(video_id)
         return {"stored": True}
 
     @routes.get("")
@@ -79,10 +82,11 @@ def router(site: Site) -> APIRouter:
             tally = history.boards[task].tallies.get(subject)
         if manifest := manifest_of(video_id, site.store):
             review = review_of(given, tasks_of(site.store)[task], manifest, tally)
-            key = add_review(site.store, review)
-            if site.store.exists(keys.manifest(video_id)):
-                return take_effect(video_id)
-            site.store.delete(key)  # which the erasure may have missed
+            copies = other_copies(video_id, site.index) if review.purpose == Review.FLAG else []
+            if _add(site.store, review):
+                for copy in filter(None, (manifest_of(each, site.store) for each in copies)):
+                    _add(site.store, carried(review, manifest, copy))
+                return take_effect(video_id, *copies)
         raise HTTPException(404, "The video has just been forgotten.")
 
     @routes.post("/undo")
@@ -92,7 +96,11 @@ def router(site: Site) -> APIRouter:
             undo_review(site.store, given.video_id, given.id)
         except KeyError:
             raise HTTPException(404, "The store has no such answer.") from None
-        return take_effect(given.video_id)
+        copies = other_copies(given.video_id, site.index)
+        for copy in copies:
+            with suppress(KeyError):  # it was no flag, or that copy came later
+                undo_review(site.store, copy, given.id)
+        return take_effect(given.video_id, *copies)
 
     @routes.get("/progress.json")
     def figures() -> dict[str, Any]:
@@ -115,6 +123,14 @@ def router(site: Site) -> APIRouter:
         )
 
     return routes
+
+
+def _add(store: Store, review: Review) -> bool:
+    """False if its video has just been forgotten."""
+    key = add_review(store, review)
+    if not (is_there := store.exists(keys.manifest(review.video_id))):
+        store.delete(key)  # which the erasure may have missed
+    return is_there
 
 
 def _listed(site: Site, reviews: Sequence[tuple[str, Review]]) -> list[dict[str, str]]:

@@ -27,6 +27,8 @@ let isExhausted = false;
 let turn = 0; // counts changes that a queue on its way knows nothing of
 let wanted = address.get("clip");
 const times = [];
+const skipped = []; // in setting known answers
+const isSettingKnown = () => options.mode.value === "known";
 
 const undoKey = () => `review.given.${task}.${annotator}`;
 const given = () => JSON.parse(sessionStorage[undoKey()] ?? "[]");
@@ -63,6 +65,7 @@ async function fill() {
         mode: options.mode.value,
         count: Math.max(0, HELD - held.length),
         held,
+        skipped: isSettingKnown() ? skipped : [],
         clip_id: wanted,
       });
       if (!isBusy && byId("fault").dataset.queue) fault((byId("fault").dataset.queue = ""));
@@ -120,9 +123,15 @@ async function store(path, body) {
 async function answer(kind, chosen = []) {
   const [item] = items;
   if (!item || isBusy) return;
+  // Stored, it would count as this item's answer, and the hard cases would never be judged.
+  if (kind === "unsure" && isSettingKnown()) {
+    skipped.push(items.shift().clip_id);
+    say("Skipped");
+    return moved();
+  }
   const bytes = crypto.getRandomValues(new Uint8Array(16));
   const id = Array.from(bytes, (byte) => byte.toString(16).padStart(2, "0")).join("");
-  const isKnown = kind === "answer" && options.mode.value === "known";
+  const isKnown = kind === "answer" && isSettingKnown();
   const isStored = await store("answers", {
     id,
     task,
@@ -130,7 +139,7 @@ async function answer(kind, chosen = []) {
     kind: isKnown ? "known" : kind,
     clip_id: item.clip_id,
     frame_us: item.frame_us,
-    sampled: item.sampled,
+    sampled: item.sampled && !isKnown,
     labels: chosen.flatMap((choice) => choice.labels),
     other_objects: chosen.filter((choice) => choice.other).map((choice) => choice.text),
   });
