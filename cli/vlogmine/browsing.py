@@ -6,11 +6,12 @@ import signal
 import socket
 import subprocess
 import sys
+import threading
 from collections.abc import Iterator
 from contextlib import closing, contextmanager, suppress
 
-from vlogmine.opening import opened
-from vlogmine_core.errors import SetupError
+from vlogmine.opening import Opened, opened
+from vlogmine_core.errors import SetupError, VlogmineError
 from vlogmine_core.settings import Settings
 from vlogmine_core.wire import is_loopback
 from vlogmine_core.workspace import Workspace
@@ -57,6 +58,7 @@ class Retry:
 @contextmanager
 def served(workspace: Workspace, settings: Settings, listener: socket.socket) -> Iterator[str]:
     """Gives the pages' address."""
+    from vlogmine.late_labels import labelling
     from vlogmine_catalog.web.listening import address
     from vlogmine_catalog.web.server import serving
     from vlogmine_catalog.web.site import Site
@@ -66,11 +68,38 @@ def served(workspace: Workspace, settings: Settings, listener: socket.socket) ->
     with opened(workspace, settings) as place, closing(Retry(workspace)) as retry:
 
         def republish() -> None:
-            """So that index.html does not go on showing a flagged clip."""
-            if workspace.index_page.exists():
+            """So that these two do not go on showing a clip that people flagged or dropped."""
+            if workspace.index_page.exists() or workspace.clips_file.exists():
                 place.publish()
 
         place.index.sync(place.store)
         site = Site(place.store, place.index, place.catalog, place.search(), place.settings, retry)
-        with serving(site, listener, republish):
-            yield address(settings.ui.host, listener.getsockname()[1])
+        revision = place.index.mark()
+        try:
+            with _warming_up(place), labelling(place), serving(site, listener, republish):
+                yield address(settings.ui.host, listener.getsockname()[1])
+        finally:
+            try:
+                if revision != place.index.mark():
+                    republish()
+            except VlogmineError as error:
+                log.warning("clips.jsonl and index.html lack the last changes: %s", error)
+
+
+@contextmanager
+def _warming_up(place: Opened) -> Iterator[None]:
+    """Loads the text model, for which the first search would wait some seconds."""
+    from vlogmine.searching import embed_texts
+    from vlogmine_catalog.selection import Selection
+
+    def load() -> None:
+        with suppress(VlogmineError):  # a search tries again, and says what is wrong
+            if place.catalog.count(Selection()):
+                embed_texts(place.settings, ["hands"])
+
+    loading = threading.Thread(target=load, daemon=True)
+    loading.start()
+    try:
+        yield
+    finally:
+        loading.join(STOP_SECONDS)

@@ -80,7 +80,9 @@ def _add_frames(store, clip, vector):
         cv2.imencode(".jpg", np.full((9, 16), 60 * n, np.uint8))[1].tobytes() for n in range(3)
     ]
     store.put(keys.poster(clip.id), jpegs[1])
-    save(store, keys.samples(clip.id), Samples(samples=[Sample(jpeg=each) for each in jpegs]))
+    times = range(clip.segment.start_us + SECOND // 2, clip.segment.end_us, SECOND)
+    samples = [Sample(time_us=at, jpeg=jpeg) for at, jpeg in zip(times, jpegs, strict=True)]
+    save(store, keys.samples(clip.id), Samples(samples=samples))
     features, patches = Features(), bytes(PATCH_SHAPE[0] * PATCH_SHAPE[1] * PATCH_WIDTH // 2)
     features.frames.add(pooled=vector.astype("<f2").tobytes(), patches=patches)
     save(store, keys.features(clip.id), features)
@@ -146,4 +148,4 @@ def chromium():
     if not program:
         unavailable("no chromium on PATH")
     with sync_playwright() as playwright:
-        yield playwright.chromium.launch(executable_path=program)
+        yield playwright.chromium.launch(executable_path=program, args=["--disable-gpu"])

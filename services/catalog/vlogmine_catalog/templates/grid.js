@@ -39,6 +39,8 @@ form.onsubmit = (event) => {
   apply();
 };
 form.onchange = (event) => event.target.name !== "q" && form.requestSubmit();
+// If the catalog was empty when `ui` started, its text model loads while the first words are typed.
+form.elements.q.addEventListener("focus", () => results().querySelector(".card") && fetch("/?q=hands"), { once: true });
 form.elements.q.oninput = (event) => !event.target.value && apply();
 addEventListener("keydown", (event) => {
   if (event.key !== "/" || event.target.matches("input:not([type=checkbox], [type=radio])")) return;
