@@ -1,4 +1,4 @@
-# docker compose -f compose.yaml -f compose.gpu.yaml up -d --build --wait
+# Add COMPOSE_FILE=compose.yaml:compose.gpu.yaml to .env, then build and start as usual.
 x-gpu: &gpu
   resources:
     reservations:

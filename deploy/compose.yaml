@@ -116,7 +116,7 @@ services:
     image: vlogmine/ui:0.1.0
     build: {<<: *build, target: ui}
     # Its Retry button sends a failed file again, which the store no longer holds.
-    volumes: [/tmp, /workspace, *settings, "${FILES:-./files}:/files:ro"]
+    volumes: [/tmp, /cache, /workspace, *settings, "${FILES:-./files}:/files:ro"]
     env_file: *source-keys
     ports: ["127.0.0.1:8080:8080"]
     environment:

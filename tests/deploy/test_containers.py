@@ -1,7 +1,6 @@
 """The Compose file's containers, used as docs/deploy.md says."""
 
 import json
-import re
 import shutil
 import sys
 
@@ -60,7 +59,9 @@ def kept(stack, cli, files, shared_data, tmp_path_factory):
     assert json.loads(cli("status", "--json"))["videos"] == 0
     shutil.copy(shared_data / "clips/orionrelease__place_mug.mp4", files / "mug.mp4")
     with serving(tmp_path_factory.mktemp("site") / "web") as web:
-        shutil.copy(shared_data / "clips/videocaption__WTf5EgVY5uU_124_128.avi", web.folder / "download.avi")
+        shutil.copy(
+            shared_data / "clips/videocaption__WTf5EgVY5uU_124_128.avi", web.folder / "download.avi"
+        )
         (files / "more.txt").write_text(f"{web.url}/download.avi\n")
         cli("submit", "mug.mp4", "more.txt")
         stack.wait_until(lambda: stack.log("catalog").count('"done"') >= 2)
@@ -97,8 +98,7 @@ def test_the_pages_retry_a_failed_video(stack, cli, pages, files):
     cli("submit", "broken.mp4", "--wait", expect=1)
     stack.wait_until(lambda: "broken.mp4" in pages.get("/status").text)
     assert pages.post("/status/retry").status_code < 400
-    outcome = stack.wait_until(lambda: re.search("The retry .*", pages.get("/status").text))
-    assert "handed 1 to the services" in outcome[0]
+    stack.wait_until(lambda: stack.log("segmenter").count("failed: not a video") == 2)
 
 
 def test_imported_answers_train_a_model_that_the_classifier_takes_up(stack, cli, files):
