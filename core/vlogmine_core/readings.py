@@ -11,7 +11,7 @@ from prometheus_client.registry import Collector
 
 from vlogmine_core.errors import VlogmineError
 
-WAIT_SECONDS = 1.0
+WAIT_SECONDS = 0.5  # a service has up to five readings, and a scrape under `up` gets 5 s
 REST_FACTOR = 20  # so that a costly figure, such as a large store's size, takes 5% of a core
 log = logging.getLogger("vlogmine.metrics")
 T = TypeVar("T")

@@ -23,7 +23,7 @@ def programs(
     services: Mapping[str, int],
     addresses: dict[str, Any],
 ) -> list[Program]:
-    """None unless it is installed and wanted. `services` gives each one's metrics port."""
+    """Empty unless it is installed and wanted. `services` gives each one's metrics port."""
     if not (settings.prometheus and (binary := shutil.which("prometheus"))):
         return []
     folder = workspace.stack / "prometheus"
@@ -41,7 +41,7 @@ def programs(
         "storage.tsdb.retention.time": "15d",
         "storage.tsdb.retention.size": "1GB",
     }
-    command = [Path(binary).absolute(), *(f"--{name}={value}" for name, value in flags.items())]
+    command = [str(Path(binary).absolute()), *(f"--{name}={at}" for name, at in flags.items())]
     # Never waited for: a fault of the monitor must not keep videos from being mined.
     return [Program("prometheus", command, lambda: True, folder, stop_seconds=5)]
 
