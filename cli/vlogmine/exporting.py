@@ -6,13 +6,12 @@ from typing import Any
 
 from vlogmine import DEFAULT_WORKSPACE
 from vlogmine.inputs import PathLike
+from vlogmine.keywords import selection_and_settings
 from vlogmine.locating import settings_of
 from vlogmine.opening import index_of, opened
 from vlogmine_catalog.exporting.exporter import run_export
-from vlogmine_catalog.exporting.request import MOST_CLIPS, Export, FormatName, Request
+from vlogmine_catalog.exporting.request import MOST_CLIPS, Export, FormatName, Request, format_for
 from vlogmine_catalog.reading import Catalog
-from vlogmine_catalog.selection import select
-from vlogmine_core.settings import Settings
 from vlogmine_core.workspace import Workspace
 
 
@@ -20,7 +19,7 @@ def export(
     to: PathLike,
     workspace: PathLike = DEFAULT_WORKSPACE,
     *,
-    format: FormatName = "jsonl",
+    format: FormatName | None = None,
     max_per_uploader: int | None = None,
     no_duplicates: bool = False,
     metadata_only: bool = False,
@@ -30,8 +29,8 @@ def export(
 
     Other keywords are settings. A bad video does not raise: it is in `Export.failures`.
     """
-    settings = {name: filters.pop(name) for name in filters.keys() & Settings.model_fields}
-    selection = select(filters)
+    selection, settings = selection_and_settings(filters)
+    format = format_for(Path(to), format)
     request = Request(Path(to), format, selection, max_per_uploader, no_duplicates, metadata_only)
     return export_from(Workspace(Path(workspace)), request, settings)
 

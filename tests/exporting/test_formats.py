@@ -61,6 +61,11 @@ def load(desk, *arguments, **options):
     return datasets.load_dataset(*map(str, arguments), cache_dir=str(desk.folder / "hf"), **options)
 
 
+def features_on(card):
+    header = huggingface_hub.DatasetCard.load(card).data
+    return datasets.info.DatasetInfosDict.from_dataset_card_data(header)["default"].features
+
+
 def without_nulls(value):
     """A struct has every field, where a record leaves some out."""
     if isinstance(value, dict):
@@ -79,9 +84,7 @@ def test_jsonl_loads_in_pandas_and_with_its_cards_features(desk, clips):
     card = desk.export("jsonl", fate="all").card
     table = pd.read_json(desk.out, lines=True, dtype={"clip_id": str})
     assert (list(table.clip_id), table.title[6]) == (clips, TITLE)
-    header = huggingface_hub.DatasetCard.load(card).data
-    features = datasets.info.DatasetInfosDict.from_dataset_card_data(header)["default"].features
-    options = {"data_files": str(desk.out), "features": features, "chunksize": 1000}
+    options = {"data_files": str(desk.out), "features": features_on(card), "chunksize": 1000}
     assert same_records(desk, load(desk, "json", split="train", **options))
 
 
@@ -124,6 +127,9 @@ def test_shards_load_in_webdataset_and_datasets(desk, clips):
     assert same_records(desk, [json.loads(sample["json"]) for sample in samples])
     loaded = load(desk, desk.out).cast_column("mp4", datasets.Video(decode=False))
     assert same_records(desk, [row["json"] for split in loaded.values() for row in split])
+    features = features_on(desk.out / "README.md")
+    loaded = load(desk, "webdataset", data_files=shards, features=features, split="train")
+    assert same_records(desk, list(loaded["json"]))
 
 
 @pytest.mark.parametrize("format", ["folder", "webdataset"])

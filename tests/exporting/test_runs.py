@@ -9,10 +9,11 @@ import pandas as pd
 import pytest
 
 from tests.command_line import parse_lines, start
-from tests.exporting.conftest import frames_of, records_in
+from tests.exporting.conftest import Desk, frames_of, records_in
 from tests.exporting.numbered import numbers_in
 from tests.waiting import wait_for
 from vlogmine.exporting import export_from
+from vlogmine.forgetting import forget
 from vlogmine.opening import index_of
 from vlogmine_catalog.exporting.choosing import ChosenClip
 from vlogmine_catalog.exporting.formats import webdataset
@@ -205,6 +206,42 @@ def test_nobody_elses_file_is_overwritten(desk, format, name):
     assert contents(place) == {name: b"my notes"}
 
 
+def test_records_that_a_user_edited_or_saved_are_not_ours(desk):
+    desk.mine("a.mp4")
+    card = desk.export("jsonl").card
+    edited = desk.out.read_text().replace('"cup": 0.9', '"cup": 0.0')
+    desk.out.write_text(edited)
+    for _ in ("with its card", "and without"):
+        with pytest.raises(SetupError, match="not an earlier export"):
+            desk.export("jsonl")
+        card.unlink(missing_ok=True)
+    assert desk.out.read_text() == edited
+    desk.out.write_text('{"format_version": 1, "clip_id": "from before there were cards"}\n')
+    assert desk.export("jsonl").clips == 2
+
+
+def test_the_name_can_ask_for_parquet(desk):
+    desk.mine("a.mp4")
+    desk.call("export", "--to", desk.folder / "clips.Parquet")
+    assert len(pd.read_parquet(desk.folder / "clips.Parquet")) == 2
+
+
+@pytest.mark.parametrize("format", ["folder", "webdataset"])
+def test_only_the_export_that_cut_a_video_removes_it(desk, original, format):
+    ours, _ = desk.mine("a.mp4", SHORT[:1]), desk.mine("b.mp4", SHORT[:1], uploader="bo")
+    other = Desk(desk.folder / "other", original)
+    desk.export(format, uploader="ann")
+    before = contents(desk.out)
+    with pytest.raises(SetupError, match="with other filters, and would lose 1"):
+        desk.export(format, uploader="bo")
+    with pytest.raises(SetupError, match="from another workspace"):
+        other.export(format, desk.out, uploader="ann")
+    assert contents(desk.out) == before
+    assert (desk.export(format).reused, forget(ours[0], desk.root).videos) == (1, 1)
+    assert desk.export(format).clips == 1
+    assert not any(ours[0].encode() in p.read_bytes() for p in desk.out.rglob("*") if p.is_file())
+
+
 def test_another_parquet_file_and_an_edited_card_are_not_ours(desk):
     desk.mine("a.mp4")
     card = desk.export("parquet").card
@@ -218,12 +255,14 @@ def test_another_parquet_file_and_an_edited_card_are_not_ours(desk):
 
 
 def test_what_a_user_put_into_an_export_stays(desk):
-    desk.mine("a.mp4")
+    clips = desk.mine("a.mp4")
     desk.export("folder")
     copy = shutil.copytree(desk.out, desk.folder / "copy", copy_function=shutil.copy)
     (copy / "mine.mp4").write_text("mine")
     assert desk.export("folder", copy).reused == 2
-    assert desk.export("folder", copy, uploader="nobody").clips == 0
+    for clip in clips:
+        desk.flag(clip)
+    assert desk.export("folder", copy).clips == 0
     assert [path.name for path in copy.rglob("*.mp4")] == ["mine.mp4"]
 
     before = contents(desk.out)

@@ -29,9 +29,13 @@ def export(
         Path, typer.Option(help="The file or folder to write; for jsonl, - is standard output.")
     ],
     format_name: Annotated[
-        Literal["jsonl", "parquet", "folder", "webdataset", "vlog"],
-        typer.Option("--format", help="The last three are folders, with MP4 files."),
-    ] = "jsonl",
+        Literal["jsonl", "parquet", "folder", "webdataset", "vlog"] | None,
+        typer.Option(
+            "--format",
+            help="By default jsonl, or parquet for such a name. The other three are folders, "
+            "with MP4 files.",
+        ),
+    ] = None,
     metadata_only: Annotated[
         bool, typer.Option("--metadata-only", help="URLs, times and labels, but no MP4 files.")
     ] = False,
@@ -49,9 +53,10 @@ def export(
     from vlogmine.exporting import export_from
     from vlogmine.progress import progress_bar
     from vlogmine.terminal import messages, note, say
-    from vlogmine_catalog.exporting.request import Request
+    from vlogmine_catalog.exporting.request import Request, format_for
     from vlogmine_core.workspace import Workspace
 
+    format_name = format_for(to, format_name)
     request = Request(to, format_name, selection, max_per_uploader, no_duplicates, metadata_only)
     bar = progress_bar("Cutting") if request.has_video else nullcontext(lambda _: None)
     with bar as advance:

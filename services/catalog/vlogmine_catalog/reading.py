@@ -118,6 +118,14 @@ class Catalog:
             row = db.execute(query).first()
         return Entry(row.url, Manifest.FromString(row.message)) if row else None
 
+    def unknown_videos(self, video_ids: set[str]) -> set[str]:
+        with self.reading() as db:
+            return video_ids.difference(
+                known
+                for part in in_parts(sorted(video_ids))
+                for known in db.scalars(sql.select(videos.c.id).where(videos.c.id.in_(part)))
+            )
+
     def facets(self, most: int = 200) -> dict[str, dict[str, int]]:
         """By field of `Selection`, its commonest values, and how many kept clips have each."""
         counts = sql.select(tallies.c.value, tallies.c.clips)

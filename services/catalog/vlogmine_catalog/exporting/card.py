@@ -58,6 +58,17 @@ def is_untouched_card(path: Path) -> bool:
         return file.read() == SEAL.format(digest.hexdigest()).encode()
 
 
+def checksum_line(path: Path) -> str:
+    with path.open("rb") as file:
+        return f"The file's SHA-256 is `{hashlib.file_digest(file, 'sha256').hexdigest()}`."
+
+
+def vouches_for(card: Path, path: Path) -> bool:
+    """Whether the file is just as it was exported with this card."""
+    with card.open("rb") as lines:
+        return f"{checksum_line(path)}\n".encode() in lines
+
+
 def as_text(text: str) -> str:
     """Others' words, as Markdown that shows them and does nothing else."""
     shown = " ".join("".join(c if c.isprintable() else " " for c in text).split())

@@ -4,22 +4,31 @@ import os
 import sys
 import tempfile
 from collections.abc import Callable, Iterable, Iterator
+from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING
 
 import orjson
 
-from vlogmine_catalog.exporting.card import is_untouched_card, write_card
+from vlogmine_catalog.exporting.card import (
+    checksum_line,
+    is_untouched_card,
+    vouches_for,
+    write_card,
+)
 from vlogmine_catalog.exporting.census import Census
 from vlogmine_catalog.exporting.choosing import Choice, ChosenClip, choose
 from vlogmine_catalog.exporting.formats import FORMATS
+from vlogmine_catalog.exporting.formats.jsonl import predates_cards
 from vlogmine_catalog.exporting.formats.shapes import FileFormat, Item, Job, Layout
 from vlogmine_catalog.exporting.request import STANDARD_OUTPUT, Export, Request
 from vlogmine_catalog.exporting.targets import Folder, claim, scratch_beside
 from vlogmine_catalog.inventory import Failure
 from vlogmine_catalog.reading import Catalog
+from vlogmine_core import keys
 from vlogmine_core.errors import SetupError
-from vlogmine_core.store import atomic_write
+from vlogmine_core.identity import clip_span
+from vlogmine_core.store import Store, atomic_write
 
 if TYPE_CHECKING:
     from vlogmine_catalog.exporting.media import Cutter
@@ -48,15 +57,19 @@ def run_export(request: Request, catalog: Catalog, cutter: "Cutter | None" = Non
 
 def _to_file(request: Request, shape: FileFormat, choice: Choice, census: Census) -> Export:
     path = request.to
-    _require_ours(path, shape.recognises, "an earlier export")
-    card = path.with_name(f"{path.name}.card.md")
+    card = path.parent / f"{path.name}.card.md"
     _require_ours(card, is_untouched_card, "an unchanged data card")
+    recognises = partial(vouches_for, card) if card.exists() else predates_cards
+    _require_ours(path, recognises, "an earlier export, unchanged and with its card")
     with scratch_beside(path) as scratch:
-        with atomic_write(path, scratch) as file:
-            description = shape.write(Job(_items(choice, census), census, scratch, False), file)
-            card.unlink(missing_ok=True)  # so that a kill cannot leave it beside the new file
-        with atomic_write(card, scratch) as file:
-            write_card(file, request, census, *description)
+        with atomic_write(new := scratch / "new", scratch) as file:
+            header, contents = shape.write(
+                Job(_items(choice, census), census, scratch, False), file
+            )
+        with atomic_write(new_card := scratch / "card", scratch) as file:
+            write_card(file, request, census, header, f"{contents}\n\n{checksum_line(new)}")
+        new.replace(path)
+        new_card.replace(card)
     return Export(path, request.format, census.clips, census.seconds, card)
 
 
@@ -80,6 +93,8 @@ def _to_folder(
     None means that it has to be done again.
     """
     folder.require_free(CARD)
+    if cutter:
+        _require_same_set(request, choice, folder, catalog, cutter.store)
     folder.remove({CARD} & folder.files.keys())
     failures: list[Failure] = []
     held = reused = _tidy(layout, folder, choice.clips() if cutter else ())
@@ -101,6 +116,24 @@ def _to_folder(
     )
 
 
+def _require_same_set(
+    request: Request, choice: Choice, folder: Folder, catalog: Catalog, store: Store
+) -> None:
+    """Only the export that cut a video removes it. Others may add to the folder."""
+    asked = request.selection.model_dump(exclude_defaults=True)
+    chosen_by = keys.digest(repr((asked, request.max_per_uploader, request.no_duplicates)))
+    if leaving := folder.clips() - {clip.id for clip in choice.clips()}:
+        unknown = catalog.unknown_videos({clip_span(clip_id)[0] for clip_id in leaving})
+        is_foreign = not all(store.exists(keys.barred_video(each)) for each in unknown)
+        if is_foreign or folder.chosen_by != chosen_by:
+            origin = "from another workspace" if is_foreign else "with other filters"
+            raise SetupError(
+                f"{request.to} was exported {origin}, and would lose {len(leaving)} of its clips; "
+                "choose a new folder, or delete this one"
+            )
+    folder.chosen_by = chosen_by
+
+
 def _tidy(layout: Layout, folder: Folder, clips: Iterable[ChosenClip]) -> set[str]:
     """Removes all that an export made but the videos of these clips. Returns those that it has."""
     names = {clip.id: layout.file_of(clip) for clip in clips}
@@ -108,7 +141,7 @@ def _tidy(layout: Layout, folder: Folder, clips: Iterable[ChosenClip]) -> set[st
     files = folder.files
     loose = [n for clip_id, n in names.items() if n in files and files[n].clips == [clip_id]]
     folder.keep_only([*packs, *loose])
-    return {clip_id for owned in folder.files.values() for clip_id in owned.clips}
+    return folder.clips()
 
 
 def _items(choice: Choice, census: Census, only: set[str] | None = None) -> Iterator[Item]:

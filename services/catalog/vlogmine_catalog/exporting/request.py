@@ -14,6 +14,10 @@ STANDARD_OUTPUT = Path("-")
 MOST_CLIPS = 2**31 - 1
 
 
+def format_for(to: Path, asked: FormatName | None) -> FormatName:
+    return asked or ("parquet" if to.suffix.lower() == ".parquet" else "jsonl")
+
+
 @dataclass(frozen=True)
 class Request:
     to: Path

@@ -76,13 +76,18 @@ class Folder:
     def __init__(self, root: Path, kind: str, scratch: Path) -> None:
         self.root, self.scratch = root, scratch
         self.files: dict[str, Owned] = {}
-        self._header = {"format_version": FORMAT_VERSION, "kind": kind}
+        self.chosen_by = ""  # a digest of the filters; the next `keep_only` notes a new one
+        self._kind = kind
         self._journal = root / STATE / "journal"
-        noted = {owned.name: owned for owned in self._read_journal(kind)}
+        noted = {owned.name: owned for owned in self._read_journal()}
         for name, owned in noted.items():
             if os.path.lexists(root / name):
                 self.files[name] = self._verified(owned)
         self._rewrite_journal()
+
+    def clips(self) -> set[str]:
+        """Those whose video it holds."""
+        return {clip_id for owned in self.files.values() for clip_id in owned.clips}
 
     def require_free(self, name: str) -> None:
         if name not in self.files and os.path.lexists(self.root / name):
@@ -126,10 +131,11 @@ class Folder:
         self._rewrite_journal()
 
     def _rewrite_journal(self) -> None:
+        header = {"format_version": FORMAT_VERSION, "kind": self._kind, "chosen_by": self.chosen_by}
         with atomic_write(self._journal, self.scratch) as file:
-            file.writelines(map(_line, [self._header, *self.files.values()]))
+            file.writelines(map(_line, [header, *self.files.values()]))
 
-    def _read_journal(self, kind: str) -> list[Owned]:
+    def _read_journal(self) -> list[Owned]:
         if not self._journal.exists():
             return []
         # A kill may have cut the last line short. Its file never got its name.
@@ -138,11 +144,12 @@ class Folder:
             header = json.loads(lines[0])
             if header["format_version"] > FORMAT_VERSION:
                 raise SetupError(f"{self.root} was exported by a newer vlogmine; upgrade")
-            if header["kind"] != kind:
+            if header["kind"] != self._kind:
                 raise SetupError(
                     f"{self.root} holds another kind of export ({header['kind']}); "
                     "choose a new folder"
                 )
+            self.chosen_by = header["chosen_by"]
             noted = [Owned(*json.loads(line)) for line in lines[1:]]
             if any(name.startswith("/") or ".." in name.split("/") for name, *_ in noted):
                 raise ValueError("a name leads out of the folder")

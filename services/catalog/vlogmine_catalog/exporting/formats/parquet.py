@@ -43,12 +43,4 @@ def _write(job: Job, file: BinaryIO) -> Description:
     return Description({}, CONTENTS)
 
 
-def _recognises(path: Path) -> bool:
-    try:
-        with path.open("rb") as file:
-            return MARK in (pq.read_schema(file).metadata or {})
-    except pa.ArrowException:
-        return False
-
-
-FORMAT = FileFormat(_write, _recognises)
+FORMAT = FileFormat(_write)

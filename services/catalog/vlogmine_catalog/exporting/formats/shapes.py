@@ -35,7 +35,6 @@ class Description(NamedTuple):
 @dataclass(frozen=True)
 class FileFormat:
     write: Callable[[Job, BinaryIO], Description]
-    recognises: Callable[[Path], bool]  # an earlier export
 
 
 @dataclass(frozen=True)
