@@ -9,6 +9,8 @@ from vlogmine_core.errors import InputError, SetupError, VlogmineError
 if TYPE_CHECKING:
     from vlogmine.api import clips, label, mine, search, segment
     from vlogmine.exporting import export
+    from vlogmine.forgetting import forget
+    from vlogmine.statistics import stats
 
 __all__ = [
     "InputError",
@@ -16,17 +18,20 @@ __all__ = [
     "VlogmineError",
     "clips",
     "export",
+    "forget",
     "label",
     "mine",
     "search",
     "segment",
+    "stats",
 ]
 DEFAULT_WORKSPACE = Path("vlogmine-data")
+# The rest is in `api`. No module may have a function's name: importing it would hide the function.
+_HOMES = {"export": "exporting", "forget": "forgetting", "stats": "statistics"}
 
 
 def __getattr__(name: str) -> object:
     # On demand, so that `--help` and the workers do not pay for the API's imports.
     if name in __all__:
-        module = "exporting" if name == "export" else "api"
-        return getattr(import_module(f"vlogmine.{module}"), name)
+        return getattr(import_module(f"vlogmine.{_HOMES.get(name, 'api')}"), name)
     raise AttributeError(f"module {__name__!r} has no attribute {name!r}")

@@ -10,18 +10,18 @@ from typing import Any
 from vlogmine import DEFAULT_WORKSPACE
 from vlogmine.crawling import take_inputs
 from vlogmine.inputs import PathLike, find_videos
+from vlogmine.keywords import selection_and_settings
 from vlogmine.locating import reached, settings_of
 from vlogmine.mining import Miner
 from vlogmine.opening import index_of, opened
 from vlogmine.runs import Run, Watcher
 from vlogmine.single_files import Outcomes, label_files, segment_files
 from vlogmine_catalog.reading import Catalog
-from vlogmine_catalog.selection import Selection, select
 from vlogmine_core.errors import InputError
 from vlogmine_core.events_pb2 import Video
 from vlogmine_core.identity import name_of, printable
 from vlogmine_core.records import Record
-from vlogmine_core.settings import Settings, load_settings
+from vlogmine_core.settings import load_settings
 from vlogmine_core.workers import Workers
 from vlogmine_core.workspace import Workspace
 
@@ -42,6 +42,8 @@ def mine(
     workspace: PathLike = DEFAULT_WORKSPACE,
     *,
     label_all: bool = False,
+    dense: bool = False,
+    anticipate: bool = False,
     uploader: str | None = None,
     licence: str | None = None,
     **settings: Any,
@@ -49,6 +51,7 @@ def mine(
     """Mines files, folders, lists and URLs. A bad one does not raise: it is in `Run.failures`."""
     folder = Workspace(Path(workspace))
     asked = Video(uploader=uploader, licence=licence, label_all=label_all, found_by="mine")
+    asked.dense, asked.anticipate = dense, anticipate
     found = find_videos([inputs] if isinstance(inputs, str | os.PathLike) else inputs, asked)
     with opened(folder, settings_of(folder, settings)) as place:
         return take_inputs(Miner(place, _LogWatcher()), *found)
@@ -60,11 +63,25 @@ def segment(video: PathLike, workspace: PathLike = DEFAULT_WORKSPACE, **settings
     return _only(segment_files([Path(video)], chosen, _worker()))
 
 
-def label(file: PathLike, workspace: PathLike = DEFAULT_WORKSPACE, **settings: Any) -> Record:
-    """The labels of one image, or of one video taken as one clip."""
-    folder = Workspace(Path(workspace))
+def label(
+    file: PathLike,
+    workspace: PathLike = DEFAULT_WORKSPACE,
+    *,
+    dense: bool = False,
+    anticipate: bool = False,
+    draw: PathLike | None = None,
+    **settings: Any,
+) -> Record:
+    """The labels of one image, or of one video taken as one clip.
+
+    `draw` is a folder for pictures of the hands.
+    """
+    folder, pictures = Workspace(Path(workspace)), None if draw is None else Path(draw)
+    passes = {name: True for name, on in (("dense", dense), ("anticipate", anticipate)) if on}
+    settings["classifier"] = {**(settings.get("classifier") or {}), **passes}
     with reached(folder, settings_of(folder, settings)) as (chosen, store):
-        return _only(label_files([Path(file)], chosen, store, _worker(), _LogWatcher().note))
+        note = _LogWatcher().note
+        return _only(label_files([Path(file)], chosen, store, _worker(), note, pictures))
 
 
 def clips(workspace: PathLike = DEFAULT_WORKSPACE, **filters: Any) -> Iterator[Record]:
@@ -72,7 +89,7 @@ def clips(workspace: PathLike = DEFAULT_WORKSPACE, **filters: Any) -> Iterator[R
 
     They are read as they are asked for. Other keywords are settings.
     """
-    selection, settings = _parted(filters)
+    selection, settings = selection_and_settings(filters)
 
     def read() -> Iterator[Record]:
         with index_of(folder, settings) as index:
@@ -97,14 +114,9 @@ def search(
     """
     from vlogmine.searching import find_clips
 
-    selection, settings = _parted(filters)
+    selection, settings = selection_and_settings(filters)
     folder = Workspace(Path(workspace))
     return find_clips(folder, settings, text, like, selection, limit, _LogWatcher().note)
-
-
-def _parted(keywords: dict[str, Any]) -> tuple[Selection, dict[str, Any]]:
-    settings = {name: value for name, value in keywords.items() if name in Settings.model_fields}
-    return select({name: keywords[name] for name in keywords.keys() - settings}), settings
 
 
 def _worker() -> Workers:

@@ -1,18 +1,20 @@
 """Erases a video or an uploader from all that a workspace holds, for the command and for Python."""
 
 import os
-from contextlib import AbstractContextManager, closing
+from collections.abc import Iterator
+from contextlib import AbstractContextManager, closing, contextmanager
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
 import sqlalchemy as sql
+from filelock import FileLock
 
 from vlogmine import DEFAULT_WORKSPACE
 from vlogmine.forgotten_names import erasure_for
 from vlogmine.inputs import PathLike
 from vlogmine.locating import settings_of
-from vlogmine.opening import Opened, opened
+from vlogmine.opening import Opened, erasing_mark, opened
 from vlogmine_catalog.forgetting import Holdings, bar, erase, re_uploads, widened
 from vlogmine_catalog.statistics.page import remove_page
 from vlogmine_core import keys
@@ -50,26 +52,40 @@ def forget(
     """
     folder = Workspace(Path(workspace))
     folder.require()
-    with opened(folder, settings_of(folder, settings)) as place, _crawler(place) as state:
-        finish_erasures(place)
+    with opened(folder, settings_of(folder, settings)) as place, _erasing(place) as state:
         held = Holdings.of(place.index, place.store)
         named = erasure_for(os.fspath(source), uploader, held, place.store, state)
         erasure = widened(named, held, listed_by(named.uploaders, state))
         key = f"{keys.ERASURES}{os.urandom(16).hex()}.pb"
+        erasing_mark(folder).touch()
         save(place.store, key, erasure)  # from here on, another command can finish it
         _carry_out(key, erasure, place, state)
     return _report(erasure, held)
 
 
 def finish_erasures(place: Opened) -> None:
-    """Those that were interrupted."""
-    for key in place.store.keys(keys.ERASURES):
-        try:
-            erasure = load(place.store, key, Erasure)
-        except KeyError:  # its own command has just ended
-            continue
-        with _crawler(place) as state:
+    """Those that were interrupted. It waits for one that is still going on."""
+    with _erasing(place) as state:
+        for key in place.store.keys(keys.ERASURES):
+            try:
+                erasure = load(place.store, key, Erasure)
+            except KeyError:  # its own command, on another machine, has just ended
+                continue
+            erasing_mark(place.workspace).touch()
             _carry_out(key, erasure, place, state)
+
+
+@contextmanager
+def _erasing(place: Opened) -> Iterator[State]:
+    """One process at a time. It gives the crawler's database."""
+    mark = erasing_mark(place.workspace)
+    with (
+        FileLock(f"{mark}.lock"),
+        closing(State(place.settings, place.workspace.crawler_database)) as state,
+    ):
+        yield state
+        if not place.store.keys(keys.ERASURES):
+            mark.unlink(missing_ok=True)
 
 
 def _carry_out(key: str, erasure: Erasure, place: Opened, state: State) -> None:
@@ -94,10 +110,6 @@ def _carry_out(key: str, erasure: Erasure, place: Opened, state: State) -> None:
     for reading in (place.index.reading, state.reading):
         _drop_free_pages(reading())
     store.delete(key)
-
-
-def _crawler(place: Opened) -> closing[State]:
-    return closing(State(place.settings, place.workspace.crawler_database))
 
 
 def _drop_free_pages(reading: AbstractContextManager[sql.Connection]) -> None:

@@ -4,6 +4,7 @@ from collections.abc import Iterator
 from contextlib import closing, contextmanager, suppress
 from dataclasses import dataclass
 from functools import cached_property, partial
+from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from filelock import FileLock
@@ -12,7 +13,8 @@ from vlogmine.locating import needs_own_s3, reached, settings_of, with_addresses
 from vlogmine.stack.addresses import running_addresses
 from vlogmine_catalog.index import Index
 from vlogmine_catalog.inventory import Inventory, take_inventory
-from vlogmine_core.errors import OutageError
+from vlogmine_core import keys
+from vlogmine_core.errors import OutageError, SetupError
 from vlogmine_core.settings import Settings
 from vlogmine_core.store import Store, atomic_write
 from vlogmine_core.workspace import Workspace
@@ -71,13 +73,15 @@ class Opened:
 
 
 @contextmanager
-def opened(workspace: Workspace, settings: Settings) -> Iterator[Opened]:
+def opened(workspace: Workspace, settings: Settings, new_index: bool = False) -> Iterator[Opened]:
     workspace.create(settings.store)
     with (
         reached(workspace, settings) as (settings, store),
         closing(Index(settings.catalog, workspace.database)) as index,
     ):
-        yield Opened(workspace, settings, store, index)
+        if new_index:
+            index.clear()
+        yield _without_forgotten(Opened(workspace, settings, store, index))
 
 
 @contextmanager
@@ -87,15 +91,38 @@ def index_of(workspace: Workspace, flags: dict[str, Any] | None = None) -> Itera
     settings = settings_of(workspace, flags)
     with closing(Index(settings.catalog, workspace.database)) as index:
         is_local = needs_own_s3(settings)
-        if is_local and (running_addresses(workspace) or index.is_current() or _is_new(workspace)):
+        will_do = is_local and not erasing_mark(workspace).exists() and index.is_current()
+        if is_local and (running_addresses(workspace) or will_do or _is_new(workspace)):
             settings = with_addresses(workspace, settings, running_addresses(workspace))
             if not needs_own_s3(settings):
                 with suppress(OutageError):
-                    index.sync(workspace.open_store(settings.store))
+                    store = workspace.open_store(settings.store)
+                    _without_forgotten(Opened(workspace, settings, store, index))
+                    index.sync(store)
         else:
             with opened(workspace, settings) as place:
                 index.sync(place.store)
         yield index
+
+
+def erasing_mark(workspace: Workspace) -> Path:
+    """It is there while an erasure is unfinished, which a store that is away cannot tell."""
+    return workspace.folder.root / ".erasing"
+
+
+def _without_forgotten(place: Opened) -> Opened:
+    """No command may show or export what an interrupted `forget` has left."""
+    if erasing_mark(place.workspace).exists() or place.store.keys(keys.ERASURES):
+        try:
+            from vlogmine.forgetting import finish_erasures  # which is seldom needed
+
+            finish_erasures(place)
+        except ModuleNotFoundError as error:  # in the image of one service
+            raise SetupError(
+                f"a `forget` is unfinished, and {error.name} is not installed here; "
+                "`vlogmine status` finishes it where all of vlogmine is"
+            ) from error
+    return place
 
 
 def _is_new(workspace: Workspace) -> bool:

@@ -72,10 +72,6 @@ class Runner(ABC):
         self.mined = self.skipped = self.queued = self.forgotten = 0
         self.failures: list[Failure] = []
         self.reported: set[str] = set()  # the URLs of candidates
-        if self.store.keys(keys.ERASURES):
-            from vlogmine.forgetting import finish_erasures  # which is seldom needed
-
-            finish_erasures(place)
 
     @abstractmethod
     def work(self, videos: list[Video]) -> None:

@@ -5,20 +5,19 @@ from typing import Any
 
 from vlogmine import DEFAULT_WORKSPACE
 from vlogmine.inputs import PathLike
+from vlogmine.keywords import selection_and_settings
 from vlogmine.locating import settings_of
 from vlogmine.opening import opened
-from vlogmine_catalog.selection import Selection, select
+from vlogmine_catalog.selection import Selection
 from vlogmine_catalog.statistics.columns import Columns
 from vlogmine_catalog.statistics.figures import describe
 from vlogmine_core.records import Record
-from vlogmine_core.settings import Settings
 from vlogmine_core.workspace import Workspace
 
 
 def stats(workspace: PathLike = DEFAULT_WORKSPACE, **filters: Any) -> Record:
     """The figures of `stats --json`. It takes the same filters and settings as `clips`."""
-    settings = {name: filters.pop(name) for name in filters.keys() & Settings.model_fields}
-    return figures_of(Workspace(Path(workspace)), select(filters), settings)
+    return figures_of(Workspace(Path(workspace)), *selection_and_settings(filters))
 
 
 def figures_of(workspace: Workspace, selection: Selection, flags: dict[str, Any]) -> Record:

@@ -20,6 +20,9 @@ LABELS = (
     "interaction",
     "distance",
     "verb_spans",
+    "hand_visibility",
+    "hand_size",
+    "hands_cut",
 )
 
 

@@ -7,15 +7,16 @@ from contextlib import closing
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
+from typer.testing import CliRunner
 
-from tests.command_line import clips_of, run
+import vlogmine
+from tests.command_line import clips_of
 from tests.forgetting.traces import traces
 from tests.querying.catalogs import answer, change_video, flag, made_up
 from vlogmine import forgetting
+from vlogmine.commands import app
 from vlogmine.forgetting import forget
-from vlogmine.mining import Miner
-from vlogmine.opening import opened
-from vlogmine.runs import Watcher
+from vlogmine.opening import erasing_mark
 from vlogmine_catalog.forgetting import _stand_in
 from vlogmine_catalog.search.shards import Shards
 from vlogmine_catalog.selection import Selection
@@ -27,7 +28,6 @@ from vlogmine_core.identity import split_of
 from vlogmine_core.ledger import manifest_of, save_source
 from vlogmine_core.store import save
 from vlogmine_core.stored_pb2 import Source
-from vlogmine_crawler.folders import Listing
 from vlogmine_crawler.local_files import identify
 
 IDS = [f"{number:020x}" for number in range(6)]
@@ -60,6 +60,12 @@ def place(tmp_path):
         yield place
 
 
+def call(root, *words):
+    done = CliRunner().invoke(app, [*words, "--workspace", str(root)], catch_exceptions=False)
+    assert done.exit_code == 0, done.output
+    return done.stdout
+
+
 def left(place):
     return sorted({clip["video_id"] for clip in clips_of(place.workspace.root)})
 
@@ -79,7 +85,7 @@ def local(place, path, content, video_id):
 def test_nothing_of_an_uploader_is_left_and_all_of_the_others_is(place):
     root, store = place.workspace.root, place.store
     place.search().sync()
-    run("stats", "--uploader", "uploader-1", "--workspace", root)
+    call(root, "stats", "--uploader", "uploader-1")
     with closing(sqlite3.connect(place.workspace.database)) as db:  # as an earlier version left it
         db.executescript(
             "PRAGMA secure_delete = OFF; CREATE TABLE old (text);"
@@ -89,7 +95,7 @@ def test_nothing_of_an_uploader_is_left_and_all_of_the_others_is(place):
     assert {text for text, _ in traces(root, *secrets)} == set(secrets)
     others = [clip for clip in clips_of(root) if clip["uploader"] != "uploader-1"]
 
-    told = json.loads(run("forget", "uploader-1", "--json", "--workspace", root).stdout)
+    told = json.loads(call(root, "forget", "uploader-1", "--json"))
     assert (told["kind"], told["videos"], told["clips"]) == ("uploader", 2, 10)
     assert traces(root, *secrets) == []
     assert clips_of(root) == others
@@ -173,8 +179,11 @@ def test_a_stand_in_has_the_split_of_its_uploader(name):
     assert split_of(_stand_in(name)) == split_of(name)
 
 
-@pytest.mark.parametrize("step", ["bar", "erase", "remove_page"])
-def test_the_next_run_finishes_an_interrupted_erasure(place, monkeypatch, step):
+@pytest.mark.parametrize(
+    ("step", "command"),
+    [("bar", "export --to -"), ("erase", "stats"), ("erase", "reindex"), ("remove_page", "retry")],
+)
+def test_the_next_command_finishes_an_interrupted_erasure(place, monkeypatch, step, command):
     def interrupt(*_):
         raise KeyboardInterrupt
 
@@ -183,6 +192,17 @@ def test_the_next_run_finishes_an_interrupted_erasure(place, monkeypatch, step):
         patch.setattr(forgetting, step, interrupt)
         forget(IDS[2], root)
     assert traces(root, IDS[2])
-    with opened(place.workspace, place.settings) as later:
-        assert Miner(later, Watcher()).run([], Listing()).funnel.videos == 5
+    if command == "reindex":
+        place.workspace.database.write_bytes(b"damaged" * 999)
+    assert IDS[2] not in call(root, *command.split())
     assert traces(root, TITLE, URLS[2], IDS[2]) == []
+    assert (left(place), erasing_mark(place.workspace).exists()) == (IDS[:2] + IDS[3:], False)
+
+
+def test_retry_does_not_bring_back_a_failure_that_was_forgotten(place, web):
+    root, url = place.workspace.root, f"{web.url}/gone.mp4"
+    save_source(Source(video=Video(url=url), failure="the server answered 503"), place.store)
+    forget(IDS[2], root)  # and with it the dead letter
+    assert vlogmine.forget(url, root).sources == [url]
+    assert json.loads(call(root, "retry", "--json"))["funnel"]["failures"] == []
+    assert (web.requests, traces(root, url), vlogmine.stats(root)["videos"]) == ([], [], 5)

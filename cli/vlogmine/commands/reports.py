@@ -49,8 +49,7 @@ def reindex(workspace: WorkspaceDir = DEFAULT_WORKSPACE) -> None:
 
     folder = Workspace(workspace)
     folder.require()
-    with opened(folder, settings_of(folder)) as place:
-        place.index.clear()
+    with opened(folder, settings_of(folder), new_index=True) as place:
         say(f"Indexed {Funnel.of(place.publish()).videos} videos.")
 
 
