@@ -7,6 +7,7 @@ import pytest
 from pytest import approx
 
 from tests.evaluation.cases import outcomes
+from vlogmine_core.co_occurrence import symmetric
 from vlogmine_trainer.evaluation import verbs
 from vlogmine_trainer.evaluation.report import describe
 
@@ -53,7 +54,7 @@ def test_printed_co_occurrence_is_far_below_the_papers_scale(released):
     for case in map(released, ("CMU", "GTEA")):
         ticks = verbs.ticks([ballot for item in case.ballots for ballot in item], case.classes)
         counts = verbs.together(ticks, ticks)
-        summed += verbs.symmetric(counts, counts.sum(axis=1, keepdims=True))
+        summed += symmetric(counts, counts.sum(axis=1, keepdims=True))
     assert np.triu(summed, 1).max() == approx(0.19, abs=0.005)
 
 

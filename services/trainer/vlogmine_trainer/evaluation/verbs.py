@@ -3,13 +3,13 @@
 from collections.abc import Mapping, Sequence
 
 import numpy as np
+from numpy.typing import NDArray
 
+from vlogmine_core.co_occurrence import symmetric, top_pairs
 from vlogmine_trainer.evaluation.measures import ALPHA, above, mean, plain, ratio, verb_overlaps
 from vlogmine_trainer.evaluation.outcomes import Flags, Numbers, Outcomes, Record
 
 ALPHAS = tuple(tenth / 10 for tenth in range(1, 10))
-TOP_PAIRS = 40
-MIN_TOGETHER = 2  # two verbs that were each seen once, together, would score 1
 
 
 def across_alpha(truth: Numbers, predictions: Mapping[str, Numbers]) -> list[Record]:
@@ -44,16 +44,10 @@ def ticks(ballots: Sequence[frozenset[str]], verbs: Sequence[str]) -> Flags:
     return np.array(rows, bool).reshape(len(ballots), len(verbs))
 
 
-def together(first: Flags, second: Flags) -> Numbers:
+def together(first: Flags, second: Flags) -> NDArray[np.float64]:
     """How many rows have verb i in the first and verb j in the second."""
-    counts: Numbers = first.T.astype(float) @ second.astype(float)
+    counts: NDArray[np.float64] = first.T.astype(float) @ second.astype(float)
     return counts
-
-
-def symmetric(counts: Numbers, totals: Numbers) -> Numbers:
-    """The paper's S(i, j): the mean of i's share that goes with j, and j's that goes with i."""
-    shares = np.nan_to_num(ratio(counts, totals))
-    return (shares + shares.T) / 2
 
 
 def co_occurrence(outcomes: Outcomes) -> list[Record]:
@@ -74,9 +68,7 @@ def co_occurrence(outcomes: Outcomes) -> list[Record]:
         counts = together(chosen, chosen)
         # The divisor is C_ii, over the rows where j has an answer too.
         scores[name] = symmetric(counts, together(chosen, asked))
-        first, second = np.nonzero(np.triu(counts, 1) >= MIN_TOGETHER)
-        best = np.lexsort((-counts[first, second], -scores[name][first, second]))[:TOP_PAIRS]
-        pairs.update(zip(first[best], second[best], strict=True))
+        pairs.update(top_pairs(counts, scores[name]))
     return [
         {"verbs": [outcomes.classes[i] for i in pair], "on_ballots": None}
         | {name: plain(score[pair]) for name, score in scores.items()}
