@@ -1,6 +1,7 @@
 import threading
-from contextlib import contextmanager
+from contextlib import closing, contextmanager
 
+from confluent_kafka import Consumer, TopicPartition
 from hypothesis import given
 from hypothesis import strategies as st
 
@@ -8,7 +9,7 @@ from tests.services.topics import read_all
 from tests.waiting import wait_for
 from vlogmine_catalog.yields import count, keep_table
 from vlogmine_core.events_pb2 import VideoYield, Yield
-from vlogmine_core.kafka.clients import Letter, Sender, letter_of
+from vlogmine_core.kafka.clients import Letter, Sender, client_config, letter_of
 
 
 def part(video, kept, name="ada"):
@@ -53,7 +54,17 @@ def faust_running(kafka):
         assert not thread.is_alive()
 
 
-def test_the_table_is_published_and_outlives_a_restart(kafka):
+def skip_to_the_end(kafka):
+    """As Faust at times does in a rebalance."""
+    topic, group = f"{kafka.prefix}videos.yield", {"group.id": f"{kafka.prefix}vlogmine.yield"}
+    with closing(Consumer(client_config(kafka) | group)) as consumer:
+        places = [TopicPartition(topic, number) for number in range(kafka.partitions)]
+        for place in places:
+            place.offset = consumer.get_watermark_offsets(place)[1]
+        consumer.commit(offsets=places, asynchronous=False)
+
+
+def test_the_table_outlives_a_restart_and_skipped_events(kafka):
     def published():
         return {y.name: (y.videos, y.kept_clips) for y in read_all(kafka, Yield)}
 
@@ -62,6 +73,8 @@ def test_the_table_is_published_and_outlives_a_restart(kafka):
     Sender(kafka).send([junk, *map(letter_of, first)])
     with faust_running(kafka):
         wait_for(lambda: published() == {"ada": (2, 5), "bo": (1, 1)})
-    Sender(kafka).send(map(letter_of, [part("a", 2), part("b", 0), part("d", 10)]))
+    Sender(kafka).send(map(letter_of, [part("b", 0), part("d", 10)]))
+    skip_to_the_end(kafka)
+    Sender(kafka).send([letter_of(part("a", 2))])
     with faust_running(kafka):
         wait_for(lambda: published() == {"ada": (3, 12), "bo": (1, 1)})

@@ -6,6 +6,7 @@ import ssl
 import tempfile
 import threading
 from collections.abc import MutableMapping
+from functools import partial
 from typing import Any
 
 import faust
@@ -13,6 +14,8 @@ from faust.auth import Credentials, SASLCredentials, SSLCredentials
 from google.protobuf.message import DecodeError
 
 from vlogmine_core.events_pb2 import VideoYield, Yield
+from vlogmine_core.kafka.handling import patiently
+from vlogmine_core.kafka.reading import read_partition
 from vlogmine_core.kafka.topics import YIELD_APP, YIELD_TABLE, key_of, topic_of
 from vlogmine_core.server_settings import KafkaSettings
 
@@ -73,16 +76,27 @@ async def _run(
     published = app.topic(settings.prefix + topic_of(Yield).name, **raw)
     table = app.Table(YIELD_TABLE, partitions=partitions)
 
+    async def take(offset: int, payload: bytes) -> None:
+        try:
+            part = VideoYield.FromString(payload)
+        except DecodeError:
+            log.warning("skipped what is no VideoYield, at offset %d", offset)
+            return
+        total = count(table, part, offset)
+        await published.send(key=key_of(total), value=total.SerializeToString())
+
     @app.agent(parts)
     async def count_yields(stream: Any) -> None:
         async for event in stream.events():
-            try:
-                part = VideoYield.FromString(event.value or b"")
-            except DecodeError:
-                log.warning("skipped what is no VideoYield, at offset %d", event.message.offset)
-                continue
-            total = count(table, part, event.message.offset)
-            await published.send(key=key_of(total), value=total.SerializeToString())
+            at, place = event.message, f"next {event.message.partition}"
+            # Faust can drop events in a rebalance, so the table notes which one is due.
+            due = table.get(place, 0)
+            if due < at.offset:
+                read = partial(read_partition, settings, at.topic, at.partition, due, at.offset)
+                for dropped in await asyncio.to_thread(patiently, read, "yield", stop):
+                    await take(*dropped)
+            await take(at.offset, event.value or b"")
+            table[place] = max(due, at.offset + 1)
 
     app.finalize()
     running = asyncio.ensure_future(app.start())
