@@ -25,9 +25,11 @@ log = logging.getLogger(__name__)
 
 
 def serve(service: Service, store: Store) -> None:
-    job = partial(_train, store, service.settings)
+    job, registry = partial(_train, store, service.settings), Registry(store)
+    is_first_round = True
 
     def train(event: AnnotationsAdded) -> list[ModelPublished]:
+        nonlocal is_first_round
         with Workers(1) as worker:  # ended with the round, so that PyTorch's memory is given back
             [(_, outcome)] = worker.run(job, [event], STALL_SECONDS)
         if isinstance(outcome, Exception):
@@ -37,6 +39,9 @@ def serve(service: Service, store: Store) -> None:
             fate = "promoted" if version in promoted else "kept_back"
             VERSIONS.labels(version.model, fate).inc()
             log.info("%s %d %s: %s", version.model, version.number, fate, version.verdict)
+        if is_first_round:  # the last process may have died between promoting and saying so
+            promoted = [*map(registry.version, registry.champions().values())]
+        is_first_round = False
         return [ModelPublished(version=version) for version in promoted]
 
     for model in HEADS:  # so that a rate sees the first version
