@@ -36,6 +36,9 @@ def labelling(place: Opened) -> Iterator[None]:
     finally:
         stop.set()
         thread.join(LOOK_SECONDS)  # a busy worker ends with this process
+        with suppress(VlogmineError):
+            if left := len(awaiting_labels(place.catalog)):
+                log.warning("Clips that people keep, and that wait for `ui` or `relabel`: %d", left)
 
 
 def _follow(place: Opened, stop: threading.Event) -> None:

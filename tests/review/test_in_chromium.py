@@ -1,9 +1,7 @@
-import shutil
-
 import pytest
-from playwright.sync_api import expect, sync_playwright
+from playwright.sync_api import expect
 
-from tests.conftest import unavailable
+from tests.browsing.sites import chromium
 from tests.review.desks import add_video, served
 from tests.videos import shot, write_video
 from vlogmine_catalog.review.other_objects import other_objects
@@ -18,15 +16,18 @@ expect.set_options(timeout=30_000)
 
 @pytest.fixture(scope="module")
 def browser():
-    if not (program := shutil.which("chromium") or shutil.which("chromium-browser")):
-        unavailable("Chromium is not installed")
-    with sync_playwright() as playwright:
-        yield playwright.chromium.launch(executable_path=program)
+    with chromium() as browser:
+        yield browser
+
+
+@pytest.fixture(scope="module")
+def video(tmp_path_factory):
+    path = tmp_path_factory.mktemp("review") / "v.mp4"
+    return write_video(path, shot(0, 60), 10, options={"preset": "ultrafast"})
 
 
 @pytest.fixture
-def page(browser, place, tmp_path):
-    video = write_video(tmp_path / "v.mp4", shot(0, 60), 10, options={"preset": "ultrafast"})
+def page(browser, place, video):
     add_video(place, video_id(video), [0.9, 0.6, 0.7], url=video.as_uri(), title=TITLE)
     with served(place) as url, browser.new_context(base_url=url) as context:
         page, faults = context.new_page(), []
@@ -72,6 +73,12 @@ def test_keep_drop_flag_and_undo(page, place):
     expect(page.locator("#flags")).to_contain_text("Nothing is flagged")
     assert place.catalog.count(Selection()) == 3
 
+    page.goto(f"/clips/{place.catalog.page(Selection(), 1, 1)[0]['clip_id']}")
+    page.get_by_title("Keep, drop or flag").click()
+    shown(page, 1)
+    press(page, "n", then="Saved: no hand contact")
+    assert place.catalog.count(Selection()) == 2
+
 
 def test_every_other_question_by_keyboard(page, place):
     for task, keys, words in [
@@ -96,6 +103,11 @@ def test_every_other_question_by_keyboard(page, place):
         expect(page.locator("#origin")).to_contain_text(TITLE)
         press(page, *keys, then=f"Saved: {words}")
     press(page, "Control+Z", then="Taken back: none")
+    page.select_option("[name=mode]", "known")
+    for _ in range(3):
+        expect(page.locator("#origin")).to_contain_text(TITLE)
+        press(page, "?", then="Skipped")
+    expect(page.locator("#done")).to_be_visible()
     assert said(place) == [
         ("thumbnails", "relevant"),
         ("objects", "cell-phone", "cup"),

@@ -105,7 +105,7 @@ export class Choices {
       option.classList.toggle("other", Boolean(choice.other));
       return option;
     });
-    this.list.replaceChildren(...(options.length ? options : ["Nothing matches."]));
+    this.list.replaceChildren(...(options.length ? options : ["Nothing matches. Escape clears what is typed."]));
     if (!this.input) return;
     options[active]?.scrollIntoView({ block: "nearest" });
     document.getElementById("chosen").replaceChildren(...this.chosen.map((each) => button(each, each.text)));
