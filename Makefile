@@ -11,7 +11,7 @@ INSTALL := $(BIN)/uv pip install --quiet --compile-bytecode --python $(BIN)/pyth
 	$(if $(GPU),--group gpu --excludes $(VENV)/excluded.txt)
 
 .PHONY: help lean setup dev mine up chaos bench-services test lint format protos lock heads bench bench-memory bench-grpc wheel
-.PHONY: bench-budget bench-learning bench-catalog bench-candidates soak
+.PHONY: bench-budget bench-learning bench-catalog bench-export bench-candidates soak
 .PHONY: check-deploy dashboard release-protos
 
 help: ## List the targets
@@ -112,6 +112,9 @@ bench-learning: setup ## Time `train` on 10,000 clips, and `relabel` beside `min
 
 bench-catalog: dev ## Time pages, search and export on a catalog of 114,000 clips
 	$(BIN)/python -m benchmarks.catalog $(ARGS)
+
+bench-export: dev ## Time MP4 export beside one ffmpeg call for each clip; ARGS=WORKSPACE
+	$(BIN)/python -m benchmarks.export $(ARGS)
 
 bench-candidates: dev ## Push 216,000 candidates through discovery and the catalog
 	$(BIN)/python -m benchmarks.candidates $(ARGS)

@@ -7,6 +7,7 @@ from collections.abc import Callable, Iterator, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
+from urllib.parse import urlsplit
 
 from vlogmine.crawl_report import crawl_summary
 from vlogmine.inputs import UNLISTED, Typed
@@ -21,6 +22,7 @@ from vlogmine_core.events_pb2 import Video
 from vlogmine_core.identity import is_local, name_of, path_of
 from vlogmine_core.records import Record
 from vlogmine_core.stored_pb2 import Manifest, Source
+from vlogmine_core.wire import is_loopback
 from vlogmine_crawler.candidates import Scope, Standing
 from vlogmine_crawler.folders import Listing
 from vlogmine_crawler.intake import is_done, wanted_again
@@ -138,7 +140,7 @@ class Runner(ABC):
                 asked = wanted_again(source.video)
                 asked.url = asked.fetch = ""
                 typed.append(Typed(own, asked))
-            elif is_local(url) and _was_removed(path_of(url)):
+            elif is_local(url) and self._was_removed(path_of(url)):
                 self.store.delete(keys.source(url))
                 self.watcher.note(f"{name_of(url)} was removed, so it is no longer listed.")
             else:
@@ -186,7 +188,11 @@ class Runner(ABC):
         self.failures.append(Failure(name_of(url), cause))
         self.watcher.end(url, cause, failed=True)
 
+    def _was_removed(self, path: Path) -> bool:
+        """With its folder gone too, it may only be on a disk that is unplugged.
 
-def _was_removed(path: Path) -> bool:
-    """With its folder gone too, it may only be on a disk that is unplugged."""
-    return not os.path.lexists(path) and os.access(path.parent, os.X_OK)
+        Where the store is on another machine, so may the file be.
+        """
+        host = urlsplit(self.settings.store.endpoint).hostname
+        is_gone = not os.path.lexists(path) and os.access(path.parent, os.X_OK)
+        return is_gone and (host is None or is_loopback(host))

@@ -15,6 +15,8 @@ from tests.waiting import wait_for
 class Up:
     def __init__(self, workspace, *flags, env=None):
         self.workspace = workspace
+        # Not the usual ports, for which tests in other processes would race.
+        env = {"VLOGMINE_GRPC__PORT": "0", "VLOGMINE_UI__PORT": "0"} | (env or {})
         self.process = start(
             "up", "--workspace", workspace, *flags, env=env, stdout=subprocess.PIPE
         )

@@ -97,7 +97,7 @@ class Futures:
             HAND_STATES if self.kind is FutureStates else [*map(str, range(truth.shape[1]))],
             truth,
             np.hstack([self.now, predicted]).reshape(self.later.shape)[known],
-            [self.uploaders[row] for row in known.nonzero()[0]],
+            [self.uploaders[row] for row in known.nonzero()[0].tolist()],
         )
 
     def has_labels(self) -> bool:

@@ -72,8 +72,8 @@ def _model_labelled(data: Path, checkouts: Path, sampler: Sampler) -> Iterator[E
     }
     for row in read_rows(DATA / "boxes" / "development.csv"):
         file, sample = row["file"], sampler(data / row["file"])[int(row["sample"])]
-        source = "vlogs" if file.startswith("vlogs/") else "clips"
-        yield Example(sample, source, groups[file], file, {}, _hands(row["hands"]))
+        hands, is_vlog = _hands(row["hands"]), file.startswith("vlogs/")
+        yield Example(sample, "vlogs" if is_vlog else "clips", groups[file], file, {}, hands)
     groups = {str(path): row["group"] for path, row in examples.listed_files()}
     for row in read_rows(DATA / "boxes" / "listed.csv"):
         if (path := checkouts / (file := row["file"])).exists():
