@@ -18,6 +18,7 @@ from vlogmine_core.workspace import Workspace
 
 log = logging.getLogger("vlogmine.ui")
 STOP_SECONDS = 10
+LOAD_SECONDS = 120
 
 
 class Retry:
@@ -102,4 +103,6 @@ def _warming_up(place: Opened) -> Iterator[None]:
     try:
         yield
     finally:
-        loading.join(STOP_SECONDS)
+        if loading.is_alive():  # to exit while ONNX Runtime loads would abort the process
+            log.warning("Waiting for the text model to finish loading.")
+            loading.join(LOAD_SECONDS)
