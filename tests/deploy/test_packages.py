@@ -16,7 +16,8 @@ NEEDS = {
     "ui": (
         {"av", "faiss", "yt_dlp"},
         """vlogmine.browsing vlogmine.searching vlogmine.submitting vlogmine.mining
-        vlogmine_core.client vlogmine_catalog.web vlogmine_catalog.search""",
+        vlogmine_core.client vlogmine_catalog.web vlogmine_catalog.search
+        vlogmine.late_labels vlogmine_classifier.stages""",
     ),
 }
 IMPORT_ALL = """

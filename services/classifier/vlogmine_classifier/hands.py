@@ -17,8 +17,7 @@ from vlogmine_core.stored_pb2 import Bars, HandState
 from vlogmine_core.vocabulary import BOX_FIELDS, HAND_COUNTS, HAND_SLOTS, HAND_STATES
 
 CROWD = "multiple_people"
-EVEN_SCORE = 0.5  # the head's score at which a box is as likely a hand as not
-STATE_SAY, CONTACT_SAY = 1.0, 0.7  # exponents, beside the boxes' scores
+CONTACT_SAY = 0.7  # an exponent below 1, since both heads go by the same looks
 DOUBT = 0.01  # no state is ruled out
 
 
@@ -53,14 +52,10 @@ def find_hands(frames: ClipFrames) -> list[Sighting]:
 def settle(time_us: int, states: Floats, guesses: Boxes) -> HandState:
     guesses = guesses.astype(float)
     scores = guesses[:, SCORE].clip(1e-3, 1 - 1e-3)
-    odds = scores / (1 - scores) * (1 - EVEN_SCORE) / EVEN_SCORE
+    odds = scores / (1 - scores)
     contact = guesses[:2, CONTACT].clip(1e-2, 1 - 1e-2)
     fit = np.where(_TOUCHING, contact, 1 - contact) ** CONTACT_SAY
-    chances = (
-        ((states[_STATE] + DOUBT) * _PRIOR) ** STATE_SAY
-        * np.cumprod([1, *odds])[_COUNT]
-        * fit.prod(axis=1)
-    )
+    chances = (states[_STATE] + DOUBT) * _PRIOR * np.cumprod([1, *odds])[_COUNT] * fit.prod(axis=1)
     chances /= chances.sum()
     guesses[:, SCORE] = chances @ (_COUNT[:, None] > np.arange(HAND_SLOTS))
     count = int((guesses[:, SCORE] >= 0.5).sum())

@@ -15,8 +15,8 @@ from vlogmine_trainer.table import Frames
 SPLIT = 2  # each patch answers for SPLIT x SPLIT places, so that two hands may share it
 SIDE = GRID_SIDE * SPLIT
 USUAL_SIZE = 0.15
-SAME_HAND, SAME_BOX = 0.4, 0.6  # overlaps from which a guess is dropped, and is averaged in
-INSIDE = 0.8  # so is one that shares this much of the smaller box
+SAME_HAND, SAME_BOX = 0.3, 0.6  # overlaps from which a guess is dropped, and is averaged in
+INSIDE = 0.6  # so is one that shares this much of the smaller box
 
 
 class Block(nn.Module):
