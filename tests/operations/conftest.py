@@ -28,7 +28,7 @@ def stored(tmp_path):
     return unpack(VERSIONS[-1], tmp_path / "stored")
 
 
-@pytest.fixture(scope="module")
+@pytest.fixture(scope="session")
 def site(tmp_path_factory):
     workspace = Workspace(tmp_path_factory.mktemp("servers"))
     workspace.stack.mkdir()
@@ -85,14 +85,15 @@ def scram_kafka(site, scram_broker):
 
 
 @pytest.fixture
-def s3(site):
+def s3(site, tmp_path_factory):
+    folder = tmp_path_factory.mktemp("s3")
     store = StoreSettings(
         kind="s3",
         endpoint=f"http://127.0.0.1:{site.ports['s3.port']}",
         access_key=S3_USER,
         secret_key="sesame",
     )
-    server = servers.s3(site.folder / "s3", site.ports, CACHE, store)
-    with supervised(site.folder, [server], {}, stop_seconds=1) as supervisor:
+    server = servers.s3(folder / "s3", site.ports, CACHE, store)
+    with supervised(folder, [server], {}, stop_seconds=1) as supervisor:
         supervisor.wait_until_ready()
         yield store
