@@ -1,4 +1,4 @@
-"""Times filters, pages, search, `status` and metadata exports on a large catalog."""
+"""Times filters, pages, search, stats, `status` and metadata exports on a large catalog."""
 
 import argparse
 import shutil
@@ -106,7 +106,11 @@ def time_pages(place: Opened) -> None:
             return lambda: client.get(path, params=query).raise_for_status()
 
         timed_there = partial(timed, cpu_clock=lambda: sum(server.cpu_times()[:2]))
+        timed_there("GET stats, first time", [get("/stats")])  # which waits for `ui`'s reading
         timed_there("GET the first page, first time", [get("/")])
+        timed_there("GET stats again", [get("/stats")] * REPEATS)
+        for name, filters in FILTERS.items():  # once each, since a second answer is a kept one
+            timed_there(f"GET stats, {name}", [get("/stats", max_seconds=3600, **filters)])
         timed_there("GET a text search, first time", [get("/", q="a cup")])
         for name, filters in FILTERS.items():
             timed_there(f"GET the last page, {name}", [get("/", page=10**6, **filters)] * REPEATS)
@@ -130,6 +134,7 @@ def time_commands(place: Opened, scratch: Path) -> None:
     timed("publish with nothing new", [place.publish] * REPEATS)
     commands: dict[str, list[str | Path]] = {
         "status": ["status"],
+        "stats": ["stats"],
         "search, loading the text model": ["search", "pouring milk into a bowl"],
         **{
             f"export {kind}": ["export", "--format", kind, "--to", scratch / f"clips.{kind}"]
