@@ -53,14 +53,19 @@ def forget(
     folder = Workspace(Path(workspace))
     folder.require()
     with opened(folder, settings_of(folder, settings)) as place, _erasing(place) as state:
-        held = Holdings.of(place.index, place.store)
-        named = erasure_for(os.fspath(source), uploader, held, place.store, state)
-        erasure = widened(named, held, listed_by(named.uploaders, state))
+        erasure, report = _plan(os.fspath(source), uploader, place, state)
         key = f"{keys.ERASURES}{os.urandom(16).hex()}.pb"
         erasing_mark(folder).touch()
         save(place.store, key, erasure)  # from here on, another command can finish it
         _carry_out(key, erasure, place, state)
-    return _report(erasure, held)
+    return report
+
+
+def _plan(name: str, is_uploader: bool, place: Opened, state: State) -> tuple[Erasure, Forgotten]:
+    held = Holdings.of(place.index, place.store)
+    named = erasure_for(name, is_uploader, held, place.store, state)
+    erasure = widened(named, held, listed_by(named.uploaders, state))
+    return erasure, _report(erasure, held)
 
 
 def finish_erasures(place: Opened) -> None:

@@ -1,4 +1,4 @@
-"""`forget` with Kafka, S3 and PostgreSQL."""
+"""`export` and `forget` with Kafka, S3 and PostgreSQL."""
 
 import threading
 import uuid
@@ -7,6 +7,7 @@ from tests.forgetting.traces import traces
 from tests.services.topics import read_all
 from tests.videos import shot, write_video
 from tests.waiting import wait_for
+from vlogmine.exporting import export
 from vlogmine.forgetting import forget
 from vlogmine.locating import settings_of
 from vlogmine.opening import opened
@@ -19,7 +20,6 @@ from vlogmine_core.kafka.handling import Stage, patiently
 from vlogmine_core.kafka.runner import Runner
 from vlogmine_core.kafka.service import unless_finished
 from vlogmine_core.kafka.topics import topic_of
-from vlogmine_core.outcomes import DropReason
 from vlogmine_core.workspace import Workspace
 from vlogmine_crawler.intake import admit, first_event
 from vlogmine_segmenter.stage import segment_clips
@@ -34,12 +34,18 @@ def test_a_replayed_event_brings_nothing_back(site, kafka, postgres, tmp_path):
         store, settings = place.store, place.settings
         event = first_event(admit(Video(url=path.as_uri()), store).video, store, settings)
         [done] = segment_clips(event, store, settings)
-        done.footage.clips[0].drop_reason = DropReason.NO_INTERACTION
+        [clip] = done.footage.clips
+        clip.kept, clip.interaction = True, 1  # or the bucket would not keep the video
         record_video(ClipsLabelled(video=done.video, footage=done.footage), store, settings)
         place.publish()
         statistics, every = Statistics(place.catalog, store), Selection(fate="all")
         assert statistics.of(every).figures["frames"] == 25
         assert any(name.endswith(".jpg") for _, name in traces(workspace.root, event.video.id))
+
+        away = path.rename(tmp_path / "away.mp4")  # so that only the bucket has the video
+        cut = export(tmp_path / "out", workspace.root, format="folder", **flags)
+        assert (cut.clips, cut.failures) == (1, [])
+        away.rename(path)
 
         forget(path, workspace.root, **flags)
         Sender(kafka).send([letter_of(event)])
