@@ -86,7 +86,7 @@ def sample_frame(
 
 def with_known_bars(sample: Sample, media: Media) -> Sample:
     """Version 0.1 did not note the bars that it cropped, but the shape that is left tells."""
-    if not sample.HasField("bars"):
+    if media.width and not sample.HasField("bars"):
         height, width = picture_of(sample).shape[:2]
         wider = width * media.height / (height * media.width)
         sample.bars.across, sample.bars.down = (max(0, 1 - r) / 2 for r in (wider, 1 / wider))

@@ -4,10 +4,12 @@ from hypothesis import strategies as st
 
 from tests.review.desks import Person, add_video
 from vlogmine_catalog.corrections import ADULT, correct
+from vlogmine_catalog.forgetting import Holdings, erase
 from vlogmine_catalog.review.other_objects import other_objects
 from vlogmine_catalog.selection import Selection
 from vlogmine_core import keys
 from vlogmine_core.annotations import batches_of
+from vlogmine_core.erasure_pb2 import Erasure
 from vlogmine_core.events_pb2 import Clip, Segment
 from vlogmine_core.votes import Verdict, verdicts
 
@@ -72,6 +74,14 @@ def test_a_flag_reaches_every_copy_of_the_video(place, client, flagged):
     assert listed(place) == left
     ann.post("undo", flag)
     assert len(listed(place, "kept")) == 11
+
+
+def test_a_later_copy_keeps_its_flag_when_the_original_is_forgotten(place, client):
+    Person(client, "ann").answer(add_video(place, "first", [0.9] * 3)[1], kind="adult")
+    later = add_video(place, "later", [0.9] * 3, duplicate_of="first")
+    erase(Erasure(video_ids=["first"]), Holdings.of(place.index, place.store), place.store)
+    place.index.sync(place.store)
+    assert listed(place) == sorted(later[::2])
 
 
 SPANS = st.lists(st.integers(0, 12), min_size=2, max_size=2, unique=True).map(sorted)

@@ -8,9 +8,17 @@ from typing import Self
 import sqlalchemy as sql
 
 from vlogmine_catalog.index import Index
+from vlogmine_catalog.review.flags import inherited
 from vlogmine_catalog.schema import objects
 from vlogmine_core import keys
-from vlogmine_core.annotations import REVIEW, UNDO, annotated_videos, batches_of
+from vlogmine_core.annotations import (
+    REVIEW,
+    UNDO,
+    add_review,
+    annotated_videos,
+    answers_of,
+    batches_of,
+)
 from vlogmine_core.erasure_pb2 import Bar, Erasure
 from vlogmine_core.erasures import delete_fingerprints, delete_objects, stamp_of
 from vlogmine_core.events_pb2 import Video
@@ -100,6 +108,9 @@ def bar(erasure: Erasure, store: Store) -> None:
 
 
 def erase(erasure: Erasure, held: Holdings, store: Store) -> None:
+    for copy in re_uploads(erasure, held):  # while the flags that they rely on are still there
+        for flag in inherited(copy, answers_of(store, copy.video.id), store):
+            add_review(store, flag)
     delete_objects(erasure.video_ids, store)
     ids = {"", *erasure.video_ids}
     taken = {keys.digest(each.video.url) for each in held.sources if each.video.id not in ids}
