@@ -97,8 +97,9 @@ def _hand_lines(record: Record) -> Iterator[str]:
     for track in record["tracks"] or ():
         spans = (f"{c['start_seconds']:.1f}-{c['end_seconds']:.1f} s" for c in track["contacts"])
         yield f"hand {track['track']} touches: {', '.join(spans) or 'never'}"
-    if states := record["hand_states"][-1].get("future", {}).get("states"):
-        yield "next: " + ", ".join(f"+{each['frames']} {each['state']}" for each in states)
+    if future := record["hand_states"][-1].get("future"):
+        states = ", ".join(f"+{each['frames']} {each['state']}" for each in future["states"])
+        yield f"next: {states or 'no states until future_states is trained; --draw shows the maps'}"
     if pictures := record.get("pictures"):
         yield f"drawn in {pictures[0]}" + f" and {len(pictures) - 1} more" * (len(pictures) > 1)
 

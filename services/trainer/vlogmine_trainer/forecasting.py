@@ -126,6 +126,9 @@ class Futures:
                 strict=True,
             )
             rows.append({"frames": frames, "items": len(both[0].truth), **dict(figures)})
+            if outcomes.answer == "map":
+                overlaps = (measures.map_overlaps(each.truth, each.predicted) for each in both)
+                rows[-1]["iou"] = [measures.plain(measures.mean(each)) for each in overlaps]
         return {
             "head": self.kind.name,
             "version": version,

@@ -18,7 +18,7 @@ NAMES = {
     "any": "mean AP",
     "shares": "verb accuracy",
     "boxes": "box AP",
-    "map": "IoU",
+    "map": "soft Dice",
 }
 ALPHA = 0.5
 COVERED = 0.3  # of a cell; a small hand fills no cell by half
@@ -110,6 +110,12 @@ def verb_overlaps(truth: Numbers, predicted: Numbers, alpha: float = ALPHA) -> N
     return ratio((wanted & top_verbs(truth, predicted, alpha)).sum(axis=1), wanted.sum(axis=1))
 
 
+def soft_dice(truth: Numbers, predicted: Numbers) -> Numbers:
+    """For each item, 1 less the squared error over the two maps' own squares; NaN with no hand."""
+    both = np.where(truth.any(axis=1), (truth**2 + predicted**2).sum(axis=1), 0)
+    return ratio(2 * (truth * predicted).sum(axis=1), both)
+
+
 def map_overlaps(truth: Numbers, predicted: Numbers) -> Numbers:
     """Each item's intersection over union, of the cells that are called and that hands cover."""
     true, called = truth >= COVERED, predicted >= COVERED
@@ -142,7 +148,7 @@ def _headlines(outcomes: Outcomes, weights: Numbers) -> Numbers:
         return mean(_average_precisions(outcomes.truth, outcomes.predicted, weights))
     if outcomes.answer == "boxes":
         return boxes.average_precision(outcomes.truth, outcomes.predicted, weights)
-    score = {"one": top_hits, "shares": verb_overlaps, "map": map_overlaps}[outcomes.answer]
+    score = {"one": top_hits, "shares": verb_overlaps, "map": soft_dice}[outcomes.answer]
     scores = score(outcomes.truth, outcomes.predicted)
     known = ~np.isnan(scores)
     return ratio(scores[known] @ weights[known], weights[known].sum(axis=0))

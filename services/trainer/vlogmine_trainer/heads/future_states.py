@@ -11,7 +11,7 @@ from vlogmine_trainer.prompts import Prompts
 from vlogmine_trainer.table import Frames
 
 SHAPE = (-1, len(STATE_OFFSETS), len(HAND_STATES))
-STIFFNESS = 0.002
+STIFFNESS = 0.05
 
 
 class FutureStates(Forecast):
