@@ -21,6 +21,7 @@ from vlogmine_catalog.forgetting import _stand_in
 from vlogmine_catalog.search.shards import Shards
 from vlogmine_catalog.selection import Selection
 from vlogmine_core import keys
+from vlogmine_core.annotations import undo_review
 from vlogmine_core.erasures import is_erased
 from vlogmine_core.errors import InputError, SetupError
 from vlogmine_core.events_pb2 import DeadLetter, Video
@@ -158,6 +159,7 @@ def test_a_path_means_the_video_that_is_there_and_not_one_that_has_moved(place, 
 
 def test_re_uploads_keep_their_split_but_no_trace(place):
     root, store = place.workspace.root, place.store
+    undo_review(store, IDS[2], "1")  # its flag, which the copies would inherit
     for video_id in (IDS[1], IDS[4]):
         manifest = manifest_of(video_id, store)
         manifest.duplicate_of, manifest.first_uploader = IDS[2], "uploader-1"

@@ -15,6 +15,7 @@ if TYPE_CHECKING:
 
 LOOK_SECONDS = 3.0
 GAP_SECONDS = 30.0  # between two events
+STOP_SECONDS = 5.0
 log = logging.getLogger("vlogmine.review")
 
 
@@ -26,13 +27,17 @@ class Announcer:
         self._untold = 0
         self._counting, self._telling = threading.Lock(), threading.Lock()
         self._stop = threading.Event()
+        self._thread: threading.Thread | None = None
 
     def start(self, earlier: Callable[[], int]) -> None:
         """`earlier` counts the stored answers, which a killed process may have left untold."""
-        threading.Thread(target=self._run, args=(earlier,), daemon=True).start()
+        self._thread = threading.Thread(target=self._run, args=(earlier,), daemon=True)
+        self._thread.start()
 
     def stop(self) -> None:
         self._stop.set()
+        if self._thread:
+            self._thread.join(STOP_SECONDS)  # it may still be counting the earlier answers
         self._announce(even_if_busy=True)
 
     def add(self, count: int = 1) -> None:
