@@ -4,7 +4,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 from hypothesis.extra.numpy import arrays
 
-from vlogmine_classifier.hands import Sighting, settle
+from vlogmine_classifier.hands import Sighting, restate, settle
 from vlogmine_classifier.labelling import label_samples
 from vlogmine_classifier.tracks import figures_of, follow, tracks_of
 from vlogmine_core.boxes import overlaps
@@ -68,6 +68,15 @@ def test_contact_is_timed_to_a_step_and_survives_a_missed_frame():
     [track] = tracks_of(found, 0, 10 * STEP_US)
     spans = [(each.start_us / STEP_US, each.end_us / STEP_US) for each in track.contacts]
     assert spans == [(2, 6), (8, 10)] and len(track.points) == 9
+
+
+def test_the_state_follows_a_contact_that_its_track_has_steadied():
+    found = sightings([hand(0.3, 0.9)], [hand(0.3, 0.45)], [hand(0.3, 0.9)])
+    middle = found[1].sample
+    middle.state, middle.confidence = "one_hand_free", 0.9
+    list(tracks_of(found, 0, 3 * STEP_US))
+    restate(middle)
+    assert (middle.state, middle.confidence) == ("one_hand_touching", middle.hands[0].contact)
 
 
 def test_the_figures_of_a_clip():

@@ -55,9 +55,25 @@ def test_a_label_is_a_box_within_the_frame_or_is_refused(words):
 
 
 def test_a_handle_is_no_hand():
-    assert [*map(is_hand, ("Left Hand", "hands", "handle", "handbag"))] == [
-        True,
-        True,
-        False,
-        False,
-    ]
+    assert all(map(is_hand, ("Left Hand", "hands", "HAND_2", "hand_left", "RightHand")))
+    assert not any(map(is_hand, ("handle", "handbag", "hand towel", "Hand_Soap")))
+
+
+@pytest.mark.parametrize("label", ["hand_not_touching", "Hand (no contact)", "non-touching hand"])
+def test_a_denial_is_no_contact(desk, label):
+    image = desk.image("a.png")
+    desk.run(desk.write("cvat.xml", CVAT.replace("Hand (touching)", label)))
+    assert desk.values(image)["hands", 0, 0]["1.contact"] == 0
+
+
+def test_a_rotated_box_is_not_taken_for_an_upright_one(desk):
+    desk.image("a.png")
+    [(_, fault)] = desk.faults(desk.write("cvat.xml", CVAT.replace("xtl", 'rotation="30.00" xtl')))
+    assert "rotated" in fault
+
+
+def test_a_row_for_each_hand_is_not_taken_for_a_frame_with_one(desk):
+    image = desk.image("a.png")
+    rows = "source,task,label\na.png,hands,0 0 .5 .5\na.png,hands,.5 .5 1 1\n"
+    faults = desk.faults(desk.write("rows.csv", rows))
+    assert len(faults) == 2 and "one row" in faults[0][1] and not desk.values(image)

@@ -69,3 +69,12 @@ def settle(time_us: int, states: Floats, guesses: Boxes) -> HandState:
     for hand in guesses[:count].clip(0, 1).tolist():
         sample.hands.add(**dict(zip(BOX_FIELDS, hand, strict=True)))
     return sample
+
+
+def restate(sample: HandState) -> None:
+    """After its hands' contact was changed. A new state is no surer than the least sure of them."""
+    counts = len(sample.hands), sum(hand.contact >= TOUCHING for hand in sample.hands)
+    if HAND_COUNTS.get(sample.state, counts) != counts:
+        sample.state = next(state for state, own in HAND_COUNTS.items() if own == counts)
+        sure = (max(hand.contact, 1 - hand.contact) for hand in sample.hands)
+        sample.confidence = min(sample.confidence, *sure)

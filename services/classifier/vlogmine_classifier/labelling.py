@@ -6,7 +6,7 @@ import numpy as np
 
 from vlogmine_classifier.anticipation import futures
 from vlogmine_classifier.clip_frames import ClipFrames, smooth
-from vlogmine_classifier.hands import find_hands
+from vlogmine_classifier.hands import find_hands, restate
 from vlogmine_classifier.tracks import figures_of, follow, tracks_of
 from vlogmine_core.features import Floats
 from vlogmine_core.models import AT_ANY_MOMENT, Models
@@ -63,6 +63,7 @@ def _add_hands(
         labels.tracks.extend(tracks_of(sightings, *span))
         sightings = [sightings[np.abs(dense.times - at).argmin()] for at in frames.times]
     for time_us, sighting in zip(frames.times.tolist(), sightings, strict=True):
+        restate(sighting.sample)  # a track steadies its hand's contact
         labels.hand_states.append(sighting.sample)
         labels.hand_states[-1].time_us = time_us
 

@@ -2,16 +2,17 @@
 
 from collections import defaultdict
 from collections.abc import Callable, Collection, Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cache, cached_property
 
 from vlogmine_core import keys
 from vlogmine_core.annotations import annotated_videos, batches_of
+from vlogmine_core.events_pb2 import Media
 from vlogmine_core.features import FrameFeatures, frames_of, load_features, summarise
 from vlogmine_core.identity import split_of, uploader_of
 from vlogmine_core.ledger import manifest_of
 from vlogmine_core.models import Models
-from vlogmine_core.samples import spread
+from vlogmine_core.samples import spread, with_known_bars
 from vlogmine_core.store import Store, load, save
 from vlogmine_core.stored_pb2 import Manifest, Sample, Samples
 from vlogmine_core.times import INSTANT_US
@@ -74,14 +75,19 @@ class _Footage:
     def __init__(self, store: Store, models: Models, video_id: str, manifest: Manifest | None):
         self._store, self._models, self._video_id = store, models, video_id
         self._clips = manifest.footage.clips if manifest else ()
+        self._media = manifest.footage.media if manifest else Media()
         self._range = cache(self._find)  # several tasks ask about one range
 
     def about(
         self, verdict: Verdict
     ) -> tuple[Sequence[FrameFeatures], Callable[[], Sequence[Sample]]]:
-        if verdict.task != "thumbnails":
-            return self._range(verdict.start_us, verdict.end_us)
         frames: Sequence[FrameFeatures]
+        if verdict.task != "thumbnails":
+            frames, samples = self._range(verdict.start_us, verdict.end_us)
+            if verdict.task == "hands" and frames and frames[0].bars is None:
+                bars = with_known_bars(samples()[0], self._media).bars
+                frames = [replace(frames[0], bars=bars)]  # or the boxes would lie askew
+            return frames, samples
         if self._store.exists(key := keys.thumbnails(self._video_id)):
             frames = self._encoded(key, _reader(self._store, [key]))
         else:

@@ -65,5 +65,5 @@ def _states(store: Store, video_id: str) -> dict[int, str]:
 
 
 def _nearest(times_us: NDArray[np.int64], wanted_us: NDArray[np.int64]) -> NDArray[np.intp]:
-    apart = np.abs(wanted_us[:, None] - times_us)
-    return np.where(apart.min(axis=1) <= SLACK_US, apart.argmin(axis=1), -1)
+    places = np.searchsorted((times_us[:-1] + times_us[1:]) / 2, wanted_us)
+    return np.where(np.abs(times_us[places] - wanted_us) <= SLACK_US, places, -1)

@@ -9,7 +9,15 @@ from vlogmine_core.learning_pb2 import Box
 from vlogmine_core.vocabulary import HAND_SLOTS
 
 CONTACT = {"": None, "touching": True, "free": False}
+# What a tool's label says of contact. The first that fits counts, so a denial goes first.
+SAYINGS = {
+    r"\b((not?|non|without) ?(in )?(touch(ing)?|contact)|free)\b": "free",
+    r"\b(touch(ing)?|contact)\b": "touching",
+}
+# Before any other word, `hand` only says what kind of towel or mixer it is.
+HAND = r"\bhands?( (left|right|l|r|box|bbox|free|touch(ing)?|contact|in|not?|non|without)\b|$)"
 OVERHANG = 0.05  # tools let a box be dragged a little past the edge
+ROTATED = "a hand's box is rotated, and only upright ones are read"
 
 
 def boxes_in(labels: Iterable[str]) -> tuple[Box, ...]:
@@ -20,8 +28,8 @@ def boxes_in(labels: Iterable[str]) -> tuple[Box, ...]:
 
 
 def is_hand(name: str) -> bool:
-    """Of a tool's label, such as `Hand`, `left hand` or `hand_touching`; not `handle`."""
-    return "hand" in _words(name) or "hands" in _words(name)
+    """Of a tool's label, such as `Hand`, `left hand` or `hand_touching`; not `hand soap`."""
+    return bool(re.search(HAND, _spaced(name)))
 
 
 def choice_of(
@@ -37,13 +45,13 @@ def choice_of(
             raise InputError(
                 "a box needs four numbers, and its frame a width and a height"
             ) from None
-        word = [word for word in _words(name) if word in CONTACT][:1]
+        word = [word for saying, word in SAYINGS.items() if re.search(saying, _spaced(name))][:1]
         labels.append(" ".join([*(f"{share:.4f}" for share in shares), *word]))
     return Choice(("hands",), tuple(labels) or ("none",), complete=True)
 
 
-def _words(name: str) -> list[str]:
-    return re.findall("[a-z]+", name.lower())
+def _spaced(name: str) -> str:
+    return " ".join(re.findall("[A-Z]?[a-z]+|[A-Z]+(?![a-z])", name)).lower()
 
 
 def _box(label: str) -> Box:

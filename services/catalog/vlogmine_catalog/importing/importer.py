@@ -1,7 +1,7 @@
 """Imports one file: reads it, matches its labels, finds its videos, and stores the answers."""
 
 from collections import defaultdict
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import reduce
 from pathlib import Path
@@ -22,6 +22,7 @@ from vlogmine_core.store import Store
 
 NOBODY = "unnamed"
 FORGOTTEN = "about a video or an uploader that was forgotten"
+ONE_ROW = "this frame has other boxes elsewhere in the file; put all in one row, with | between"
 OTHER_UPLOADER = "uploaders of videos that have another already, and keep its split"
 
 
@@ -158,11 +159,14 @@ class Importer:
             for vote in votes:
                 forms[_Form(answer.where, range_us, annotator, by_model, vote.task)].append(vote)
         last: dict[object, Annotation] = {}
+        scattered = _scattered(forms)
         for form, fields in forms.items():
             try:
                 vote = reduce(Vote.joined, fields)
                 if form.task == "hands" and form.range_us[0] != form.range_us[1]:
                     raise InputError("boxes belong to one frame; give its time as the start alone")
+                if form._replace(where="") in scattered:
+                    raise InputError(ONE_ROW)
             except InputError as error:
                 report.not_placed.append(Unplaced(form.where, str(error)))
                 continue
@@ -180,6 +184,15 @@ class Importer:
                 boxes=vote.boxes,
             )
         return list(last.values())
+
+
+def _scattered(forms: Mapping[_Form, Sequence[Vote]]) -> set[_Form]:
+    """Frames with several answers of one box: a row for each hand, or else a correction."""
+    lone = defaultdict(set)
+    for form, (vote, *_) in forms.items():
+        if len(vote.boxes) == 1:
+            lone[form._replace(where="")].add(vote.boxes[0].SerializeToString())
+    return {form for form, boxes in lone.items() if len(boxes) > 1}
 
 
 def _uploader(

@@ -25,7 +25,7 @@ from vlogmine_catalog.importing.answers import (
     guarded,
     whole_number,
 )
-from vlogmine_catalog.importing.boxes import choice_of, is_hand
+from vlogmine_catalog.importing.boxes import ROTATED, choice_of, is_hand
 from vlogmine_catalog.importing.formats.reading import (
     NO_BOXES,
     TICKS,
@@ -98,7 +98,9 @@ def _image(where: str, image: Element, job: _Job) -> Iterator[Finding]:
     hands = [each for each in shapes if each.tag == "box" and is_hand(each.get("label", ""))]
     for shape in (shape for shape in shapes if shape not in hands):
         yield Unplaced(where, f"{NO_BOXES}: {shape.get('label')!r}")
-    if hands:
+    if any(hand.get("rotation", "").strip("0.") for hand in hands):
+        yield Unplaced(where, ROTATED)
+    elif hands:
         boxes = (
             (map(hand.get, ("xtl", "ytl", "xbr", "ybr")), hand.get("label", "")) for hand in hands
         )

@@ -23,7 +23,7 @@ from vlogmine_catalog.importing.answers import (
     guarded,
     span_between,
 )
-from vlogmine_catalog.importing.boxes import choice_of, is_hand
+from vlogmine_catalog.importing.boxes import ROTATED, choice_of, is_hand
 from vlogmine_catalog.importing.formats.plain import END, SOURCE, START, first_of
 from vlogmine_catalog.importing.formats.reading import (
     NO_BOXES,
@@ -141,7 +141,7 @@ def _box(value: _Value) -> tuple[list[float], str]:
     except (KeyError, TypeError, ValueError):
         raise InputError("a box needs x, y, width and height") from None
     if given.get("rotation"):
-        raise InputError("a hand's box is rotated, and only upright ones are read")
+        raise InputError(ROTATED)
     return [left, top, left + width, top + height], " ".join(value.rectanglelabels)
 
 
