@@ -114,7 +114,8 @@ class Futures:
 
     def describe(self, version: str, predicted: Floats) -> Record:
         """As the paper's table 3, with "nothing changes" beside it."""
-        outcomes, rows = self.outcomes(version, predicted), []
+        outcomes = self.outcomes(version, predicted)
+        rows: list[Record] = []
         for frames in (0,) * self.has_labels() + tuple(self.kind.offsets):
             both = [
                 self.outcomes(version, each, [frames]) for each in (predicted, self.unchanged())
