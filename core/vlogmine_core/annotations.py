@@ -116,7 +116,8 @@ def unseen(
         had = history[question]
         new = [answer for answer in answers if answer not in had]
         may_go_back = bool(new) or last_word[question] == origin
-        goes_back = may_go_back and stance(had + new) != stance(had + answers)
+        stands, asked = ((stance(all_), all_[-1].boxes) for all_ in (had + new, had + answers))
+        goes_back = may_go_back and stands != asked
         fresh += answers if goes_back else new
     return fresh
 

@@ -16,6 +16,7 @@ from vlogmine_core.video.reader import VideoReader
 class Sampled(NamedTuple):
     usual: Sequence[Sample]
     dense: Sequence[Sample] = ()
+    duration_us: int = 0  # known only after the dense pass, which reads every frame
 
 
 def sample_clip(
@@ -25,4 +26,5 @@ def sample_clip(
     if not dense or path.suffix.lower() in IMAGE_SUFFIXES:
         return Sampled(usual)
     with VideoReader(path, limits) as video:
-        return Sampled(usual, *dense_samples(video, [(0, sys.maxsize)], on_progress))
+        [samples] = dense_samples(video, [(0, sys.maxsize)], on_progress)
+        return Sampled(usual, samples, video.duration_us)

@@ -57,6 +57,11 @@ def test_hands_keep_their_tracks_whatever_their_order():
     assert [[h.track for h in each.sample.hands] for each in found] == [[1, 2], [2, 1], [2], [1]]
 
 
+def test_a_quick_hand_is_no_third_one():
+    found = sightings([hand(0.0), hand(0.15)], [hand(0.0), hand(0.9)], [*map(hand, (0, 0.5, 0.9))])
+    assert [[h.track for h in each.sample.hands] for each in found] == [[1, 2], [1, 2], [1, 3, 2]]
+
+
 def test_a_hand_that_was_long_gone_is_a_new_one():
     found = sightings([hand(0.1)], *[[]] * 20, [hand(0.1)])
     assert found[-1].sample.hands[0].track == 2

@@ -44,6 +44,13 @@ def test_a_later_answer_replaces_the_boxes_and_bad_rows_are_named(desk):
     assert desk.values(video)["hands", 1, 1]["1.score"] == 0
 
 
+def test_editing_a_file_back_brings_its_old_boxes_back(desk):
+    image = desk.image("a.png")
+    for right in (0.5, 0.75, 0.5):
+        desk.run(desk.write("a.csv", f"source,task,label\na.png,hands,0 0 {right} 1"))
+        assert desk.values(image)["hands", 0, 0]["1.right"] == right
+
+
 @given(st.lists(st.sampled_from(["0", ".5", "0,75", "1.02", "-3", "nan", "free", "x"]), max_size=6))
 def test_a_label_is_a_box_within_the_frame_or_is_refused(words):
     try:

@@ -73,6 +73,7 @@ def evaluate(
     from vlogmine.learning import school_at
     from vlogmine.machine import require_trainer
     from vlogmine.model_report import show_evaluation
+    from vlogmine.terminal import note
 
     require_trainer()
     from vlogmine_trainer import evaluating
@@ -90,6 +91,10 @@ def evaluate(
                 if model not in names:
                     raise SetupError(f"version {version} is of {model}")
                 names = [model]
+        if heads and (idle := [name for name in names if name not in models.classes]):
+            note(
+                f"No version of {', '.join(idle)} serves; --version judges one that was kept back."
+            )
         described = evaluating.evaluate(
             store, models, [n for n in names if n in models.classes], split
         )

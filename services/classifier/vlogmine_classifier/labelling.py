@@ -46,9 +46,7 @@ def label_samples(sampled: Sampled, models: Models, anticipate: bool = False) ->
     """Labels one image, or a whole video as one clip."""
     frames = ClipFrames(lambda: sampled.usual, models, Features())
     dense = ClipFrames(lambda: sampled.dense, models, Features()) if sampled.dense else None
-    end_us = sampled.usual[-1].time_us + SECOND // 2
-    if sampled.dense:
-        end_us = sampled.dense[-1].time_us + SECOND // 10
+    end_us = sampled.duration_us or sampled.usual[-1].time_us + SECOND // 2
     return labels_of(frames, (0, end_us), dense, anticipate)
 
 

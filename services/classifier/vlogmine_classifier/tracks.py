@@ -30,7 +30,9 @@ def follow(sightings: Sequence[Sighting]) -> None:
         for number, (time_us, earlier) in last.items():
             seconds = to_seconds(sample.time_us - time_us)
             for index, hand in enumerate(sample.hands):
-                if (apart := _distance(earlier, hand)) <= REACH + SPEED * seconds:
+                apart = _distance(earlier, hand)
+                # Once both hands are known, a far one is likelier a quick one than a third.
+                if len(last) >= 2 or apart <= REACH + SPEED * seconds:
                     pairs.append((apart + STALE * seconds, number, index))
         for _, number, index in sorted(pairs):
             if not sample.hands[index].track and all(h.track != number for h in sample.hands):
