@@ -1,6 +1,8 @@
+import socket
 import threading
 from contextlib import closing, contextmanager
 
+import pytest
 from confluent_kafka import Consumer, TopicPartition
 from hypothesis import given
 from hypothesis import strategies as st
@@ -10,6 +12,7 @@ from tests.waiting import wait_for
 from vlogmine_catalog.yields import count, keep_table
 from vlogmine_core.events_pb2 import VideoYield, Yield
 from vlogmine_core.kafka.clients import Letter, Sender, client_config, letter_of
+from vlogmine_core.server_settings import KafkaSettings
 
 
 def part(video, kept, name="ada"):
@@ -52,6 +55,20 @@ def faust_running(kafka):
         stop.set()
         thread.join(60)
         assert not thread.is_alive()
+
+
+def test_a_start_that_loses_kafka_is_a_crash_so_that_the_service_starts_afresh():
+    with socket.socket() as unheard:
+        unheard.bind(("127.0.0.1", 0))
+        gone = KafkaSettings(servers=f"127.0.0.1:{unheard.getsockname()[1]}")
+        stop = threading.Event()
+        deadline = threading.Timer(60, stop.set)
+        deadline.start()
+        try:
+            with pytest.raises(RuntimeError, match="Faust crashed"):
+                keep_table(gone, 1, stop)
+        finally:
+            deadline.cancel()
 
 
 def skip_to_the_end(kafka):

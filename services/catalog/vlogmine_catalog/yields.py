@@ -100,12 +100,15 @@ async def _run(
 
     app.finalize()
     running = asyncio.ensure_future(app.start())
-    while not (stop.is_set() or app.crashed):
+    fault = None
+    while not (stop.is_set() or fault):
         await asyncio.sleep(0.25)
+        # If Kafka goes away while Faust starts, the start fails and Faust does not call it a crash.
+        fault = app.crash_reason or (running.exception() if running.done() else None)
     running.cancel()
     await app.stop()
-    if app.crashed:
-        raise RuntimeError("Faust crashed") from app.crash_reason
+    if fault:
+        raise RuntimeError("Faust crashed") from fault
 
 
 def _credentials(settings: KafkaSettings) -> Credentials | None:
