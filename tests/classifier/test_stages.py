@@ -77,7 +77,9 @@ def test_labels_are_whole_and_sensible(plain, footage):
     labels = load(plain.store, keys.labels(plain.clips[0].id), Labels)
     assert set(labels.objects) == set(vocabulary.OBJECTS)
     assert set(labels.verbs) == set(vocabulary.VERBS)
-    assert set(labels.models) == {*plain.models.classes, "encoder"}
+    assert set(labels.models) == {*plain.models.classes, "encoder"} - {
+        "future_hands"
+    }  # not asked for
     assert all(0 <= value <= 1 for value in [*labels.objects.values(), *labels.verbs.values()])
     assert sum(labels.scene.values()) == pytest.approx(1, abs=1e-4)
     assert max(labels.objects, key=labels.objects.get) in ("food", "knife")

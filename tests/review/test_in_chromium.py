@@ -69,6 +69,7 @@ def test_keep_drop_flag_and_undo(page, place):
     expect(page.locator("#done")).to_be_visible()
     assert place.catalog.count(Selection(fate="all")) == 2
     page.get_by_role("link", name="Progress", exact=True).click()
+    page.wait_for_url("**/progress*")  # which waits for its script too
     page.get_by_role("button", name="Remove the flag").click()
     expect(page.locator("#flags")).to_contain_text("Nothing is flagged")
     assert place.catalog.count(Selection()) == 3

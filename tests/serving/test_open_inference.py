@@ -47,7 +47,9 @@ def test_stock_tritonclient(triton_python, serving, client, media):
     assert seen["ready"] == [True, False, False]
     assert (seen["server"], seen["id"]) == ("vlogmine", "mine")
     assert seen["shapes"] == {
-        head: [-1, len(classes)] for head, classes in HEADS.items() if head != "thumbnails"
+        head: [-1, len(classes)]
+        for head, classes in HEADS.items()
+        if head not in ("thumbnails", "future_hands")
     }
     labels = client.label_image(photo)
     for head in ("objects", "verbs", "scene"):

@@ -29,6 +29,8 @@ def serving(
     site: Site, listener: socket.socket, on_flags: Callable[[], object] = lambda: None
 ) -> Iterator[None]:
     """Answers while the block runs. `on_flags` hears that a clip's flag was set or lifted."""
+    # asyncio does not set it on a socket that it is handed, and each answer would wait 40 ms.
+    listener.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
     footage, stop = Footage(site.store), threading.Event()
     config = uvicorn.Config(
         create_app(site, footage),
