@@ -76,8 +76,7 @@ def label(
 
     folder = Workspace(workspace)
     listing = find_files(files, VIDEO_SUFFIXES | IMAGE_SUFFIXES)
-    chosen = flags(workers, device)
-    chosen["classifier"] |= {"dense": dense or None, "anticipate": anticipate or None}
+    chosen = flags(workers, device, dense=dense, anticipate=anticipate)
     with (
         reached(folder, settings_of(folder, chosen)) as (settings, store),
         Workers(share_cores(settings, len(listing.files))[0]) as pool,

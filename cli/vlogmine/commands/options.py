@@ -53,13 +53,20 @@ def flags(
     min_interaction: float | None = None,
     watch: list[Path] | None = None,
     metrics_port: int | None = None,
+    dense: bool = False,
+    anticipate: bool = False,
 ) -> dict[str, Any]:
     """The settings that flags set."""
     return {
         "workers": workers,
         "crawler": {"watch": watch or None},
         "segmenter": {"max_clip_seconds": max_clip_seconds},
-        "classifier": {"device": device, "min_interaction": min_interaction},
+        "classifier": {
+            "device": device,
+            "min_interaction": min_interaction,
+            "dense": dense or None,
+            "anticipate": anticipate or None,
+        },
         "metrics": {"port": metrics_port},
     }
 

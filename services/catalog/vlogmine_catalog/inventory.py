@@ -9,7 +9,6 @@ from vlogmine_catalog.index import Index
 from vlogmine_catalog.places import places_of, ranked
 from vlogmine_catalog.schema import objects, sources, videos
 from vlogmine_core.identity import name_of
-from vlogmine_core.records import Record
 from vlogmine_core.stored_pb2 import Manifest, Source
 
 LISTED = videos.c.url.is_not(None)
@@ -25,12 +24,6 @@ class Failure:
 class Entry:
     url: str
     manifest: Manifest
-
-    def records(self, index: Index) -> list[Record]:
-        from vlogmine_catalog.reading import Catalog  # which imports this module
-        from vlogmine_catalog.selection import Selection
-
-        return list(Catalog(index).records(Selection(fate="all", video_id=self.manifest.video.id)))
 
 
 class Inventory:

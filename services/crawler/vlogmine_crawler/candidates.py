@@ -1,6 +1,5 @@
 """Every video that a source has listed, from its first sight to the thumbnail gate."""
 
-import hashlib
 import json
 import time
 from collections.abc import Sequence
@@ -9,6 +8,7 @@ from typing import Any
 
 import sqlalchemy as sql
 
+from vlogmine_core import keys
 from vlogmine_core.events_pb2 import Video, VideoScored
 from vlogmine_core.settings import Settings
 from vlogmine_crawler import policy
@@ -29,7 +29,7 @@ Row = dict[str, Any]
 
 
 def key_of(url: str) -> str:
-    return hashlib.sha256(url.encode()).hexdigest()[:32]
+    return keys.digest(url)
 
 
 @dataclass(frozen=True)
