@@ -1,0 +1,1 @@
+"""The parts of `make bench`. Each has `run(bench)`, which gives rows of the table."""
