@@ -6,7 +6,7 @@ from itertools import chain
 import pytest
 
 import vlogmine
-from tests.browsing.sites import chromium
+from tests.catalog.web.sites import chromium
 from tests.videos import shot, write_video
 
 TITLE = '<img src=x onerror="document.title=1"> & more'

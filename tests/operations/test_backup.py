@@ -7,12 +7,12 @@ from itertools import count
 import pytest
 import sqlalchemy
 
+from tests.catalog.review.desks import add_video, workspace_at
 from tests.command_line import clips_of, exported, report, run
 from tests.crawler.crawls import Crawl
 from tests.crawler.site import item, publish
 from tests.operations.scripts import back_up, restore
 from tests.releases.make import write_film
-from tests.review.desks import add_video, workspace_at
 from tests.services.stack import running_up
 from tests.services.test_serve import environment
 from tests.waiting import wait_for

@@ -17,10 +17,10 @@ import cv2
 import numpy as np
 
 from deploy.tools import tool
+from tests.catalog.review.desks import Person, client_of, workspace_at
 from tests.command_line import VLOGMINE, parse_lines
 from tests.crawler.site import item, publish
 from tests.releases.archives import archive_of
-from tests.review.desks import Person, client_of, workspace_at
 from tests.rooms import TINTS
 from tests.videos import backdrop, write_video
 from tests.web import serving

@@ -2,8 +2,9 @@
 
 import pytest
 
-from tests.querying import test_index, test_reading, test_search
-from tests.querying.catalogs import made_up
+from tests.catalog import test_index, test_reading
+from tests.catalog.catalogs import made_up
+from tests.catalog.search import test_search
 from vlogmine_catalog.selection import Selection
 
 

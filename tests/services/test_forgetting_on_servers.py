@@ -3,7 +3,7 @@
 import threading
 import uuid
 
-from tests.forgetting.traces import traces
+from tests.catalog.forgetting.traces import traces
 from tests.services.topics import read_all
 from tests.videos import shot, write_video
 from tests.waiting import wait_for

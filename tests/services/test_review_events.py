@@ -1,6 +1,6 @@
 """The review pages tell the trainer service of their answers, on real Kafka."""
 
-from tests.review.desks import Person, add_video, client_of, workspace_at
+from tests.catalog.review.desks import Person, add_video, client_of, workspace_at
 from tests.services.topics import read_all
 from tests.waiting import wait_for
 from vlogmine_catalog.review import announcing

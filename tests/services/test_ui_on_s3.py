@@ -1,6 +1,6 @@
 import tempfile
 
-from tests.browsing.sites import film, served
+from tests.catalog.web.sites import film, served
 from vlogmine_core import keys
 from vlogmine_core.identity import video_id
 

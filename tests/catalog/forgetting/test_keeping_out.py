@@ -5,9 +5,9 @@ import shutil
 
 import pytest
 
+from tests.catalog.forgetting.traces import traces
 from tests.command_line import report
 from tests.crawler.site import item, publish
-from tests.forgetting.traces import traces
 from tests.videos import shot, write_video
 from vlogmine.api import mine
 from vlogmine.crawling import crawl

@@ -21,7 +21,6 @@ from vlogmine_core.settings import load_settings
 from vlogmine_core.store import load, save
 from vlogmine_core.stored_pb2 import Manifest, Sample, Samples, Source
 from vlogmine_core.votes import verdicts
-from vlogmine_core.workers import Workers
 from vlogmine_core.workspace import Workspace
 
 app = typer.Typer()
@@ -120,14 +119,6 @@ def original(tmp_path_factory):
     return write_video(path, map(numbered, range(50)), fps=10, options={"crf": "1"})
 
 
-@pytest.fixture(scope="module")
-def pool():
-    with Workers(1) as workers:
-        yield workers
-
-
 @pytest.fixture
-def desk(tmp_path, original, pool, monkeypatch):
-    # One real worker serves all of a module's tests, since starting it is most of their time.
-    monkeypatch.setattr(Workers, "__enter__", lambda _: pool)
+def desk(tmp_path, original, shared_worker):
     return Desk(tmp_path, original)

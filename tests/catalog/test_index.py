@@ -4,7 +4,7 @@ from contextlib import closing
 
 import pytest
 
-from tests.querying.catalogs import answer, change_video, ids
+from tests.catalog.catalogs import answer, change_video, ids
 from vlogmine_catalog.funnel import Funnel
 from vlogmine_catalog.selection import Selection
 from vlogmine_core import keys, store

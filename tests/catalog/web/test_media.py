@@ -7,7 +7,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from tests.browsing.sites import FPS, film, served
+from tests.catalog.web.sites import FPS, film, served
 from vlogmine_core import keys
 
 

@@ -1,8 +1,8 @@
 import pytest
 from playwright.sync_api import expect
 
-from tests.browsing.sites import chromium
-from tests.review.desks import add_video, served
+from tests.catalog.review.desks import add_video, served
+from tests.catalog.web.sites import chromium
 from tests.videos import shot, write_video
 from vlogmine_catalog.review.other_objects import other_objects
 from vlogmine_catalog.selection import Selection

@@ -1,6 +1,6 @@
 import sqlalchemy as sql
 
-from tests.review.desks import Person, add_video, client_of
+from tests.catalog.review.desks import Person, add_video, client_of
 from vlogmine_catalog.index import clips
 from vlogmine_catalog.review import queue, subjects
 from vlogmine_core.annotations import add_annotations

@@ -1,7 +1,7 @@
 import shutil
 
+from tests.catalog.review.desks import Person, client_of, workspace_at
 from tests.command_line import report
-from tests.review.desks import Person, client_of, workspace_at
 from tests.rooms import SCENES
 from vlogmine_catalog.selection import Selection
 

@@ -2,7 +2,7 @@ import os
 
 import pytest
 
-from tests.review.desks import client_of, workspace_at
+from tests.catalog.review.desks import client_of, workspace_at
 
 
 @pytest.fixture

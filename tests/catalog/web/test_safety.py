@@ -6,7 +6,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from tests.browsing.sites import film, served
+from tests.catalog.web.sites import film, served
 from vlogmine_catalog.web.listening import address, listen
 from vlogmine_core.errors import SetupError
 from vlogmine_core.settings import UiSettings

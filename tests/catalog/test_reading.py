@@ -5,7 +5,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from tests.querying.catalogs import answer, change_video, flag, ids
+from tests.catalog.catalogs import answer, change_video, flag, ids
 from vlogmine_catalog import reading
 from vlogmine_catalog.selection import Selection
 from vlogmine_core import keys, vocabulary

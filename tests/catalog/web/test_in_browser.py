@@ -6,7 +6,7 @@ import threading
 import pytest
 from playwright.sync_api import expect
 
-from tests.browsing.sites import MARKUP, add_video, chromium, film, flag, served
+from tests.catalog.web.sites import MARKUP, add_video, chromium, film, flag, served
 from tests.waiting import wait_for
 from vlogmine_core.errors import SetupError
 from vlogmine_core.events_pb2 import Video

@@ -16,8 +16,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 from markdown_it import MarkdownIt
 
-from tests.exporting.conftest import Desk, frames_of, records_in, usual_labels
-from tests.exporting.numbered import numbers_in
+from tests.catalog.exporting.conftest import Desk, frames_of, records_in, usual_labels
+from tests.catalog.exporting.numbered import numbers_in
 from vlogmine_catalog.exporting.card import as_text
 from vlogmine_catalog.exporting.formats import parquet
 from vlogmine_core import identity, vocabulary

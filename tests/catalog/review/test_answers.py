@@ -2,7 +2,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from tests.review.desks import Person, add_video
+from tests.catalog.review.desks import Person, add_video
 from vlogmine_catalog.corrections import ADULT, correct
 from vlogmine_catalog.forgetting import Holdings, erase
 from vlogmine_catalog.review.other_objects import other_objects

@@ -10,9 +10,9 @@ from hypothesis import strategies as st
 from typer.testing import CliRunner
 
 import vlogmine
+from tests.catalog.catalogs import answer, change_video, flag, made_up
+from tests.catalog.forgetting.traces import traces
 from tests.command_line import clips_of
-from tests.forgetting.traces import traces
-from tests.querying.catalogs import answer, change_video, flag, made_up
 from vlogmine import forgetting
 from vlogmine.commands import app
 from vlogmine.forgetting import forget

@@ -6,9 +6,9 @@ import subprocess
 
 import httpx
 
-from tests.browsing.sites import add_video, film, served
+from tests.catalog.review.desks import Person
+from tests.catalog.web.sites import add_video, film, served
 from tests.command_line import run, start
-from tests.review.desks import Person
 from tests.videos import shot, write_video
 from tests.waiting import wait_for
 from vlogmine.late_labels import labelling

@@ -8,9 +8,9 @@ from collections import Counter
 import pandas as pd
 import pytest
 
+from tests.catalog.exporting.conftest import Desk, frames_of, records_in
+from tests.catalog.exporting.numbered import numbers_in
 from tests.command_line import parse_lines, start
-from tests.exporting.conftest import Desk, frames_of, records_in
-from tests.exporting.numbered import numbers_in
 from tests.waiting import wait_for
 from vlogmine.exporting import export_from
 from vlogmine.forgetting import forget

@@ -3,8 +3,8 @@ import shutil
 import pytest
 
 import vlogmine
+from tests.catalog.catalogs import ids
 from tests.command_line import parse_lines, run
-from tests.querying.catalogs import ids
 from vlogmine.commands.filters import FILTERS
 from vlogmine_catalog.selection import Selection
 from vlogmine_classifier.serving import server

@@ -7,7 +7,7 @@ from pathlib import Path
 import pytest
 from typer.testing import CliRunner
 
-from tests.exporting.numbered import write_numbered
+from tests.catalog.exporting.numbered import write_numbered
 from vlogmine.commands import app
 from vlogmine.exporting import export
 from vlogmine_core import identity, keys, vocabulary
@@ -19,7 +19,6 @@ from vlogmine_core.review_pb2 import Review
 from vlogmine_core.settings import load_settings
 from vlogmine_core.store import save
 from vlogmine_core.stored_pb2 import HandState, Labels, Manifest, Source
-from vlogmine_core.workers import Workers
 from vlogmine_core.workspace import Workspace
 
 FRAME_US = 40_000
@@ -115,14 +114,6 @@ def original(tmp_path_factory):
     return write_numbered(tmp_path_factory.mktemp("original") / "a.mp4", fps=25)
 
 
-@pytest.fixture(scope="module")
-def pool():
-    with Workers(1) as workers:
-        yield workers
-
-
 @pytest.fixture
-def desk(tmp_path, original, pool, monkeypatch):
-    # One real worker serves all of a module's tests, since starting it is most of their time.
-    monkeypatch.setattr(Workers, "__enter__", lambda _: pool)
+def desk(tmp_path, original, shared_worker):
     return Desk(tmp_path, original)

@@ -7,9 +7,9 @@ import pytest
 from fastapi.testclient import TestClient
 
 from benchmarks.big_catalog import make_up
-from tests.browsing.sites import chromium, served
+from tests.catalog.catalogs import flag, made_up
+from tests.catalog.web.sites import chromium, served
 from tests.command_line import run
-from tests.querying.catalogs import flag, made_up
 from vlogmine.statistics import stats
 from vlogmine_catalog.selection import Selection
 from vlogmine_catalog.statistics import columns, keeping

@@ -3,7 +3,7 @@ import numpy as np
 import pytest
 
 from benchmarks.big_catalog import make_up
-from tests.querying.catalogs import flag, ids, vector_of
+from tests.catalog.catalogs import flag, ids, vector_of
 from vlogmine_catalog.search import Search, ranking, shards
 from vlogmine_catalog.selection import Selection
 from vlogmine_core import keys

@@ -11,8 +11,15 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 from playwright.sync_api import sync_playwright
 
+from tests.catalog.exporting.numbered import (
+    BITS,
+    CELL,
+    number_in,
+    picture_of,
+    shown,
+    write_numbered,
+)
 from tests.conftest import unavailable
-from tests.exporting.numbered import BITS, CELL, number_in, picture_of, shown, write_numbered
 from tests.videos import write_video
 from vlogmine_catalog.exporting.video import cutting
 from vlogmine_catalog.exporting.video.cutting import Cut, cut_video
