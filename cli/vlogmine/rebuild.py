@@ -43,10 +43,10 @@ from vlogmine_trainer.defaults.folds import (
     fit_head,
     fit_without,
 )
-from vlogmine_trainer.export import export
-from vlogmine_trainer.forecasting import Futures, forecaster
-from vlogmine_trainer.prompts import Prompts
-from vlogmine_trainer.stretches import Stretch
+from vlogmine_trainer.fitting.export import export
+from vlogmine_trainer.fitting.prompts import Prompts
+from vlogmine_trainer.labels.stretches import Stretch
+from vlogmine_trainer.training.forecasting import Futures, forecaster
 
 DEFAULTS = Settings.model_construct()  # whatever the environment says
 

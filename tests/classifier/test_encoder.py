@@ -8,7 +8,7 @@ from vlogmine_classifier.encoder.session import Encoder
 from vlogmine_classifier.encoder.variants import model_path
 from vlogmine_classifier.loading import load_models
 from vlogmine_core.settings import ClassifierSettings
-from vlogmine_trainer.published import pixel_values, published_encoder
+from vlogmine_trainer.fitting.published import pixel_values, published_encoder
 
 
 def cosine(a, b):

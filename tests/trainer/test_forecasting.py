@@ -8,10 +8,10 @@ from vlogmine_core.boxes import in_slots
 from vlogmine_core.features import PATCH_SHAPE, POOLED_WIDTH, FrameFeatures
 from vlogmine_core.stored_pb2 import Features
 from vlogmine_core.vocabulary import HAND_STATES, MAP_OFFSETS
-from vlogmine_trainer.fitting import predict
-from vlogmine_trainer.forecasting import Futures, forecaster
+from vlogmine_trainer.fitting.descent import predict
 from vlogmine_trainer.heads.future_hands import FutureHands
-from vlogmine_trainer.stretches import Stretch
+from vlogmine_trainer.labels.stretches import Stretch
+from vlogmine_trainer.training.forecasting import Futures, forecaster
 
 TIMES = [round((30 * second + n) * 1e6 / 30) for second in range(3) for n in (3, 9, 15, 17, 21, 27)]
 

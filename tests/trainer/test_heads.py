@@ -7,14 +7,14 @@ from vlogmine_core.features import PATCH_SHAPE, POOLED_WIDTH, FrameFeatures
 from vlogmine_core.learning_pb2 import CustomClass
 from vlogmine_core.tasks import HEADS, TASKS
 from vlogmine_core.video.motion import MOTION_SHAPE
-from vlogmine_trainer import export as exporting
-from vlogmine_trainer.challengers import adapt, candidates
-from vlogmine_trainer.export import export, run, starting_point
-from vlogmine_trainer.fitting import predict
+from vlogmine_trainer.fitting import export as exporting
+from vlogmine_trainer.fitting.descent import predict
+from vlogmine_trainer.fitting.export import export, run, starting_point
+from vlogmine_trainer.fitting.prompts import Prompts, blank
+from vlogmine_trainer.fitting.table import Table
 from vlogmine_trainer.heads import KINDS
 from vlogmine_trainer.heads.adapted import Adapted
-from vlogmine_trainer.prompts import Prompts, blank
-from vlogmine_trainer.table import Table
+from vlogmine_trainer.training.challengers import adapt, candidates
 
 SIGNS = np.arange(120) % 2
 

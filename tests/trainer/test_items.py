@@ -15,8 +15,8 @@ from vlogmine_core.store import save
 from vlogmine_core.stored_pb2 import Features, Manifest, Samples
 from vlogmine_core.tasks import TASKS
 from vlogmine_core.workspace import Workspace
-from vlogmine_trainer.items import items_of
-from vlogmine_trainer.judging import truth_of
+from vlogmine_trainer.labels.items import items_of
+from vlogmine_trainer.training.judging import truth_of
 
 
 def test_boxes_on_footage_whose_bars_were_not_noted_are_learnt_between_the_bars(tmp_path):

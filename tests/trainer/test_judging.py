@@ -1,7 +1,7 @@
 import numpy as np
 
 from vlogmine_trainer.evaluation.outcomes import Outcomes
-from vlogmine_trainer.judging import rule
+from vlogmine_trainer.training.judging import rule
 
 TRUTH = np.array([0, 0, 0, 1] * 15)
 

@@ -53,7 +53,7 @@ def serve(service: Service, store: Store) -> None:
 def _train(
     store: Store, settings: Settings, _: AnnotationsAdded, report: Report
 ) -> tuple[list[ModelVersion], list[ModelVersion]]:
-    from vlogmine_trainer.training import Trainer
+    from vlogmine_trainer.training.rounds import Trainer
 
     rivals = Registry(store).champions()
     expected = {(model, str(number)) for model, number in rivals.items() if model != ENCODER}

@@ -13,10 +13,10 @@ from vlogmine_trainer.defaults import examples
 from vlogmine_trainer.defaults.augmentation import altered, closer
 from vlogmine_trainer.defaults.examples import Example, Hand, Sampler, read_records, read_rows
 from vlogmine_trainer.defaults.folds import VLOG_WEIGHT, Encoded
-from vlogmine_trainer.fitting import SEED, fit
+from vlogmine_trainer.fitting.descent import SEED, fit
+from vlogmine_trainer.fitting.prompts import DATA, Prompts, blank
+from vlogmine_trainer.fitting.table import Table
 from vlogmine_trainer.heads.hands import Hands
-from vlogmine_trainer.prompts import DATA, Prompts, blank
-from vlogmine_trainer.table import Table
 
 EMPTY_WEIGHT, CENTRES_WEIGHT = 0.3, 0.5  # of a frame with no hand, and of one without boxes
 

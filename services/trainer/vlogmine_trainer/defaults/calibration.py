@@ -9,7 +9,7 @@ from torch import Tensor
 
 from vlogmine_core.features import PATCH_SOURCE, PATCH_WIDTH, Floats
 from vlogmine_core.stored_pb2 import Sample
-from vlogmine_trainer.published import pixel_values, published_encoder
+from vlogmine_trainer.fitting.published import pixel_values, published_encoder
 
 FRAMES = 160
 QUANTISED_INPUTS = ("q_proj", "out_proj", "fc1", "fc2")

@@ -12,7 +12,7 @@ from vlogmine_core.records import Record
 from vlogmine_core.samples import spread
 from vlogmine_core.stored_pb2 import Sample
 from vlogmine_core.times import to_seconds
-from vlogmine_trainer.prompts import DATA
+from vlogmine_trainer.fitting.prompts import DATA
 
 Sampler = Callable[[Path], list[Sample]]
 

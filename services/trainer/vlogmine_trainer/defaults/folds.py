@@ -11,11 +11,11 @@ from vlogmine_core.stored_pb2 import Sample
 from vlogmine_core.tasks import TASKS
 from vlogmine_trainer.defaults.cache import CachedEncoder
 from vlogmine_trainer.defaults.examples import Example, Hand
-from vlogmine_trainer.fitting import SEED, fit, predict
+from vlogmine_trainer.fitting.descent import SEED, fit, predict
+from vlogmine_trainer.fitting.prompts import Prompts
+from vlogmine_trainer.fitting.table import Table
 from vlogmine_trainer.heads import KINDS
 from vlogmine_trainer.heads.head import Head
-from vlogmine_trainer.prompts import Prompts
-from vlogmine_trainer.table import Table
 
 FOLDS = 5
 FRAME_HEADS = ("interaction", "hand_states", "objects", "verbs", "scene", "view", "distance")

@@ -15,9 +15,9 @@ from vlogmine_trainer.defaults.boxed import targets_of
 from vlogmine_trainer.defaults.examples import Example, read_records
 from vlogmine_trainer.defaults.folds import Encoded, FittedModels
 from vlogmine_trainer.evaluation.boxes import average_precision
-from vlogmine_trainer.fitting import predict
-from vlogmine_trainer.forecasting import KINDS, Futures, forecaster
-from vlogmine_trainer.stretches import Stretch
+from vlogmine_trainer.fitting.descent import predict
+from vlogmine_trainer.labels.stretches import Stretch
+from vlogmine_trainer.training.forecasting import KINDS, Futures, forecaster
 
 MASK_SIDE = 112
 PROBE_SIZES = (10, 100, None)

@@ -11,8 +11,8 @@ from vlogmine_core.samples import spread
 from vlogmine_core.stored_pb2 import Sample
 from vlogmine_trainer.defaults.examples import Example, Sampler, read_records
 from vlogmine_trainer.defaults.folds import FOLDS, Encoded, fit_head
-from vlogmine_trainer.fitting import predict
-from vlogmine_trainer.prompts import Prompts
+from vlogmine_trainer.fitting.descent import predict
+from vlogmine_trainer.fitting.prompts import Prompts
 
 THUMBNAILS = 4
 MIN_SHOT_SECONDS = 2.0

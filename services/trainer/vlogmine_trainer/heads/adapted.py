@@ -5,9 +5,9 @@ from typing import Self
 import torch
 from torch import Tensor, nn
 
+from vlogmine_trainer.fitting.table import Frames, Table
 from vlogmine_trainer.heads.head import Head
 from vlogmine_trainer.heads.layers import Correction, HandReader, MotionStream
-from vlogmine_trainer.table import Frames, Table
 
 MIN_LABELS = 3.0  # for a class, and as many against it
 MIN_ITEMS_FOR_PATCHES = 100

@@ -5,8 +5,8 @@ from torch import Tensor
 from vlogmine_core.vocabulary import (
     BODY_PARTS,
 )
+from vlogmine_trainer.fitting.table import Frames
 from vlogmine_trainer.heads.head import Head
-from vlogmine_trainer.table import Frames
 
 
 class BodyParts(Head):

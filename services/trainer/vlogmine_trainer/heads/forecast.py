@@ -2,8 +2,8 @@
 
 from collections.abc import Sequence
 
+from vlogmine_trainer.fitting.prompts import Prompts
 from vlogmine_trainer.heads.head import Head
-from vlogmine_trainer.prompts import Prompts
 
 
 class Forecast(Head):

@@ -7,11 +7,11 @@ from torch.nn import functional
 from vlogmine_core.boxes import SCORE
 from vlogmine_core.vocabulary import BOX_FIELDS, HAND_SLOTS, MAP_OFFSETS, MAP_SIDE
 from vlogmine_trainer.evaluation.measures import COVERED
+from vlogmine_trainer.fitting.prompts import Prompts
+from vlogmine_trainer.fitting.table import Frames
 from vlogmine_trainer.heads.forecast import Forecast
 from vlogmine_trainer.heads.hands import Hands
 from vlogmine_trainer.heads.layers import paced
-from vlogmine_trainer.prompts import Prompts
-from vlogmine_trainer.table import Frames
 
 SURE = 0.5  # the score from which a box counts as a hand
 OVERLAP_WEIGHT = 0.25  # beside cross-entropy, which alone spreads a map too thin

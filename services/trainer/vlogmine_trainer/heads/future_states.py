@@ -4,11 +4,11 @@ import torch
 from torch import Tensor, nn
 
 from vlogmine_core.vocabulary import HAND_STATES, STATE_OFFSETS
+from vlogmine_trainer.fitting.prompts import Prompts
+from vlogmine_trainer.fitting.table import Frames
 from vlogmine_trainer.heads.forecast import Forecast
 from vlogmine_trainer.heads.hand_states import HandStates
 from vlogmine_trainer.heads.layers import paced
-from vlogmine_trainer.prompts import Prompts
-from vlogmine_trainer.table import Frames
 
 SHAPE = (-1, len(STATE_OFFSETS), len(HAND_STATES))
 STIFFNESS = 0.05

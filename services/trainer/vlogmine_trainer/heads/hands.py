@@ -8,9 +8,9 @@ from vlogmine_core.boxes import BOX, CONTACT, SCORE
 from vlogmine_core.features import GRID_SIDE, PATCH_WIDTH
 from vlogmine_core.vocabulary import BOX_FIELDS as FIELDS
 from vlogmine_core.vocabulary import HAND_SLOTS as SLOTS
+from vlogmine_trainer.fitting.prompts import Prompts
+from vlogmine_trainer.fitting.table import Frames
 from vlogmine_trainer.heads.head import Head
-from vlogmine_trainer.prompts import Prompts
-from vlogmine_trainer.table import Frames
 
 SPLIT = 2  # each patch answers for SPLIT x SPLIT places, so that two hands may share it
 SIDE = GRID_SIDE * SPLIT

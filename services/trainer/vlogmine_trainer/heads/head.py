@@ -8,9 +8,9 @@ from torch import Tensor, nn
 from torch.nn import functional
 
 from vlogmine_core.tasks import TASKS
+from vlogmine_trainer.fitting.prompts import Prompts
+from vlogmine_trainer.fitting.table import Frames
 from vlogmine_trainer.heads.layers import HandReader
-from vlogmine_trainer.prompts import Prompts
-from vlogmine_trainer.table import Frames
 
 Kind = TypeVar("Kind", bound="Head")
 

@@ -6,10 +6,10 @@ from torch import Tensor, nn
 from vlogmine_core.vocabulary import (
     OBJECTS,
 )
+from vlogmine_trainer.fitting.prompts import Prompts
+from vlogmine_trainer.fitting.table import Frames
 from vlogmine_trainer.heads.head import Head
 from vlogmine_trainer.heads.layers import Correction, PromptVote
-from vlogmine_trainer.prompts import Prompts
-from vlogmine_trainer.table import Frames
 
 
 class Objects(Head):

@@ -4,10 +4,10 @@ import torch
 from torch import Tensor, nn
 
 from vlogmine_core.features import SUMMARY_FIGURES
+from vlogmine_trainer.fitting.prompts import Prompts
+from vlogmine_trainer.fitting.table import Frames
 from vlogmine_trainer.heads.head import Head
 from vlogmine_trainer.heads.layers import PromptVote
-from vlogmine_trainer.prompts import Prompts
-from vlogmine_trainer.table import Frames
 
 
 class Thumbnails(Head):

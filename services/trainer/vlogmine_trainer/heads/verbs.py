@@ -6,10 +6,10 @@ from torch import Tensor, nn
 from vlogmine_core.vocabulary import (
     VERBS,
 )
+from vlogmine_trainer.fitting.prompts import Prompts
+from vlogmine_trainer.fitting.table import Frames
 from vlogmine_trainer.heads.head import Head
 from vlogmine_trainer.heads.layers import Correction, HandReader, MotionStream, PromptVote, widened
-from vlogmine_trainer.prompts import Prompts
-from vlogmine_trainer.table import Frames
 
 FALL_BY_RANK = 0.8
 MIN_DRAWS = 60  # about ten frames; a rarer verb keeps its prompts

@@ -5,10 +5,10 @@ from torch import Tensor
 from vlogmine_core.vocabulary import (
     VIEWS,
 )
+from vlogmine_trainer.fitting.prompts import Prompts
+from vlogmine_trainer.fitting.table import Frames
 from vlogmine_trainer.heads.head import Head
 from vlogmine_trainer.heads.layers import Correction, PromptVote
-from vlogmine_trainer.prompts import Prompts
-from vlogmine_trainer.table import Frames
 
 
 class View(Head):

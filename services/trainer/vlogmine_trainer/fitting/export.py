@@ -13,10 +13,10 @@ from onnx import numpy_helper
 from vlogmine_core import shipped
 from vlogmine_core.features import POOLED_WIDTH, Floats, FrameFeatures, head_inputs
 from vlogmine_core.learning_pb2 import CustomClass
-from vlogmine_trainer.fitting import CHUNK, predict
+from vlogmine_trainer.fitting.descent import CHUNK, predict
+from vlogmine_trainer.fitting.prompts import Prompts, blank
 from vlogmine_trainer.heads import KINDS
 from vlogmine_trainer.heads.head import Head
-from vlogmine_trainer.prompts import Prompts, blank
 
 TOLERANCE = 1e-3
 

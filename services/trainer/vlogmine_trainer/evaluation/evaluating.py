@@ -14,9 +14,9 @@ from vlogmine_core.tasks import FORECASTS, custom_classes, tasks_of
 from vlogmine_trainer.evaluation.five_fold import five_fold
 from vlogmine_trainer.evaluation.outcomes import Numbers, Rows
 from vlogmine_trainer.evaluation.report import describe
-from vlogmine_trainer.items import Item, items_of
-from vlogmine_trainer.judging import Examination, truth_of
-from vlogmine_trainer.stretches import stretches_of
+from vlogmine_trainer.labels.items import Item, items_of
+from vlogmine_trainer.labels.stretches import stretches_of
+from vlogmine_trainer.training.judging import Examination, truth_of
 
 SLICES = ("distance", "scene")
 
@@ -27,7 +27,7 @@ def evaluate(store: Store, models: Models, heads: Collection[str], split: str) -
     described = []
     for name in heads:
         if name in FORECASTS:
-            from vlogmine_trainer.forecasting import Futures  # it needs PyTorch
+            from vlogmine_trainer.training.forecasting import Futures  # it needs PyTorch
 
             if futures := Futures.of(name, stretches_of(store, models, split), models):
                 predicted = models.predict(name, futures.frames)
@@ -46,9 +46,9 @@ def evaluate(store: Store, models: Models, heads: Collection[str], split: str) -
 
 def verbs_in_five_folds(store: Store, models: Models) -> Record:
     """Over all splits, as the verbs paper does it. Nothing is published."""
-    from vlogmine_trainer.challengers import adapt, table_of  # these alone need PyTorch
-    from vlogmine_trainer.export import starting_point
-    from vlogmine_trainer.fitting import predict
+    from vlogmine_trainer.fitting.descent import predict
+    from vlogmine_trainer.fitting.export import starting_point
+    from vlogmine_trainer.training.challengers import adapt, table_of  # these alone need PyTorch
 
     items = items_of(store, models, ["verbs"], ["train", "validation", "test"])["verbs"]
     if not items:

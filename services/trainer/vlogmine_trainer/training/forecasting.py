@@ -15,16 +15,16 @@ from vlogmine_core.vocabulary import HAND_STATES
 from vlogmine_trainer.evaluation import measures
 from vlogmine_trainer.evaluation.breakdowns import summary
 from vlogmine_trainer.evaluation.outcomes import Flags, Outcomes
-from vlogmine_trainer.export import starting_point
-from vlogmine_trainer.fitting import SEED, fit
+from vlogmine_trainer.fitting.descent import SEED, fit
+from vlogmine_trainer.fitting.export import starting_point
+from vlogmine_trainer.fitting.prompts import Prompts, blank
+from vlogmine_trainer.fitting.table import Table
 from vlogmine_trainer.heads.forecast import Forecast
 from vlogmine_trainer.heads.future_hands import FutureHands, hand_map
 from vlogmine_trainer.heads.future_states import FutureStates
 from vlogmine_trainer.heads.head import Head
-from vlogmine_trainer.judging import MIN_VALIDATION_ITEMS, Ruling, rule
-from vlogmine_trainer.prompts import Prompts, blank
-from vlogmine_trainer.stretches import Stretch
-from vlogmine_trainer.table import Table
+from vlogmine_trainer.labels.stretches import Stretch
+from vlogmine_trainer.training.judging import MIN_VALIDATION_ITEMS, Ruling, rule
 
 KINDS: dict[str, type[Forecast]] = {kind.name: kind for kind in (FutureStates, FutureHands)}
 JUDGED_FROM = 12  # frames; before that, little has changed

@@ -23,15 +23,15 @@ from vlogmine_core.registry import ENCODER, Registry
 from vlogmine_core.store import Store
 from vlogmine_core.stored_pb2 import Sample
 from vlogmine_core.tasks import FORECASTS, custom_classes, tasks_of
-from vlogmine_trainer.challengers import adapt, table_of
-from vlogmine_trainer.export import starting_point
-from vlogmine_trainer.fitting import SEED
+from vlogmine_trainer.fitting.descent import SEED
+from vlogmine_trainer.fitting.export import starting_point
+from vlogmine_trainer.fitting.published import pixel_values, published_encoder
+from vlogmine_trainer.fitting.table import Frames
 from vlogmine_trainer.heads.head import Head
-from vlogmine_trainer.items import Item, items_of
-from vlogmine_trainer.judging import Examination, Ruling, rule, truth_of
-from vlogmine_trainer.published import pixel_values, published_encoder
-from vlogmine_trainer.table import Frames
-from vlogmine_trainer.training import SPLITS, Round, describe
+from vlogmine_trainer.labels.items import Item, items_of
+from vlogmine_trainer.training.challengers import adapt, table_of
+from vlogmine_trainer.training.judging import Examination, Ruling, rule, truth_of
+from vlogmine_trainer.training.rounds import SPLITS, Round, describe
 
 BATCH = 16
 EPOCHS = 3

@@ -12,7 +12,7 @@ from pytest import approx
 from sklearn import metrics
 from sklearn.calibration import calibration_curve
 
-from tests.evaluation.cases import NAN, noisy, outcomes
+from tests.trainer.evaluation.cases import NAN, noisy, outcomes
 from vlogmine_trainer.evaluation.five_fold import five_fold
 from vlogmine_trainer.evaluation.report import describe, write_report
 

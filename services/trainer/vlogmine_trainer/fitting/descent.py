@@ -6,8 +6,8 @@ import torch
 from torch import Tensor
 
 from vlogmine_core.features import Floats, FrameFeatures
+from vlogmine_trainer.fitting.table import Frames, Table
 from vlogmine_trainer.heads.head import Head, Kind
-from vlogmine_trainer.table import Frames, Table
 
 SEED = 0
 CHUNK = 256

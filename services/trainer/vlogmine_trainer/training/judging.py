@@ -12,7 +12,7 @@ from vlogmine_core.stored_pb2 import Bars
 from vlogmine_core.tasks import TASKS
 from vlogmine_trainer.evaluation.measures import gain, headline
 from vlogmine_trainer.evaluation.outcomes import Outcomes
-from vlogmine_trainer.items import Item
+from vlogmine_trainer.labels.items import Item
 
 MIN_VALIDATION_ITEMS = 10
 SHUFFLES = 100

@@ -6,11 +6,11 @@ from copy import deepcopy
 import torch
 
 from vlogmine_core.features import Floats, FrameFeatures
-from vlogmine_trainer.fitting import SEED, fit, predict
+from vlogmine_trainer.fitting.descent import SEED, fit, predict
+from vlogmine_trainer.fitting.table import Table
 from vlogmine_trainer.heads.adapted import Adapted
 from vlogmine_trainer.heads.head import Head
-from vlogmine_trainer.items import Item
-from vlogmine_trainer.table import Table
+from vlogmine_trainer.labels.items import Item
 
 MAX_PSEUDO_LABELS = 4000
 MIN_PSEUDO_CONFIDENCE = 0.8

@@ -15,16 +15,16 @@ from vlogmine_core.models import Models
 from vlogmine_core.registry import Registry
 from vlogmine_core.store import Store
 from vlogmine_core.tasks import FORECASTS, TASKS, custom_classes, tasks_of
-from vlogmine_trainer.challengers import candidates, table_of
 from vlogmine_trainer.evaluation.measures import headline
-from vlogmine_trainer.export import export, starting_point
-from vlogmine_trainer.fitting import predict
-from vlogmine_trainer.forecasting import Futures, forecaster
+from vlogmine_trainer.fitting.descent import predict
+from vlogmine_trainer.fitting.export import export, starting_point
 from vlogmine_trainer.heads.adapted import Adapted
 from vlogmine_trainer.heads.head import Head
-from vlogmine_trainer.items import Item, items_of, unlabelled_frames
-from vlogmine_trainer.judging import Examination, Ruling, rule, truth_of
-from vlogmine_trainer.stretches import stretches_of
+from vlogmine_trainer.labels.items import Item, items_of, unlabelled_frames
+from vlogmine_trainer.labels.stretches import stretches_of
+from vlogmine_trainer.training.challengers import candidates, table_of
+from vlogmine_trainer.training.forecasting import Futures, forecaster
+from vlogmine_trainer.training.judging import Examination, Ruling, rule, truth_of
 
 SPLITS = ("train", "validation")  # the trainer never reads the test split
 NEW_CLASS = "it has a new class"

@@ -7,7 +7,7 @@ from hypothesis import strategies as st
 from pytest import approx
 from sklearn import metrics
 
-from tests.evaluation.cases import NAN, noisy, outcomes
+from tests.trainer.evaluation.cases import NAN, noisy, outcomes
 from vlogmine_trainer.evaluation.measures import above, gain, headline, interval
 
 pytestmark = pytest.mark.filterwarnings("error::RuntimeWarning")

@@ -6,7 +6,7 @@ import numpy as np
 import pytest
 from pytest import approx
 
-from tests.evaluation.cases import outcomes
+from tests.trainer.evaluation.cases import outcomes
 from vlogmine_core.co_occurrence import symmetric
 from vlogmine_trainer.evaluation import verbs
 from vlogmine_trainer.evaluation.report import describe

@@ -4,7 +4,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 from pytest import approx
 
-from tests.evaluation.cases import NAN
+from tests.trainer.evaluation.cases import NAN
 from vlogmine_trainer.evaluation.five_fold import five_fold, majority_vote
 
 pytestmark = pytest.mark.filterwarnings("error::RuntimeWarning")

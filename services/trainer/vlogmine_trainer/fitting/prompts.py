@@ -14,7 +14,7 @@ from torch.nn.functional import normalize
 
 from vlogmine_core.features import POOLED_WIDTH, Floats
 
-DATA = Path(__file__).parent / "data"
+DATA = Path(__file__).parents[1] / "data"
 
 
 @dataclass(frozen=True)

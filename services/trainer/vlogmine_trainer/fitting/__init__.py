@@ -1,0 +1,1 @@
+"""From prompts and labelled features to a head's ONNX file."""

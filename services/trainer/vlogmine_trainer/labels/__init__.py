@@ -1,0 +1,1 @@
+"""What a store holds to learn from: answers with their frames, and densely sampled clips."""

@@ -1,0 +1,1 @@
+"""Challengers are fitted to a workspace's labels, judged, and promoted if they win."""
