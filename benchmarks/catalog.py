@@ -18,8 +18,8 @@ import psutil
 
 from benchmarks.big_catalog import make_up, multiply
 from benchmarks.meter import measure
-from vlogmine.locating import settings_of
-from vlogmine.opening import Opened, opened
+from vlogmine.workspace.locating import settings_of
+from vlogmine.workspace.opening import Opened, opened
 from vlogmine_catalog.funnel import Funnel
 from vlogmine_catalog.selection import Selection
 from vlogmine_core.store import FolderStore

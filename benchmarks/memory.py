@@ -7,7 +7,7 @@ from pathlib import Path
 import av
 
 from benchmarks.meter import measure
-from vlogmine.inputs import find_files
+from vlogmine.mining.inputs import find_files
 
 
 def is_1080p(path: Path) -> bool:

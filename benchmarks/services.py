@@ -13,7 +13,7 @@ from pathlib import Path
 
 import av
 
-from vlogmine.inputs import find_files
+from vlogmine.mining.inputs import find_files
 from vlogmine.stack import servers
 from vlogmine.stack.addresses import LOOPBACK, choose_ports
 from vlogmine.stack.supervision import supervised

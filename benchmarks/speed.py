@@ -9,7 +9,7 @@ from huggingface_hub import snapshot_download
 
 from benchmarks.meter import Cost, measure
 from benchmarks.peers.siglip import MODEL
-from vlogmine.inputs import find_files
+from vlogmine.mining.inputs import find_files
 from vlogmine_classifier.loading import prepare
 from vlogmine_core.samples import sample_file
 from vlogmine_core.settings import Limits, load_settings

@@ -8,7 +8,7 @@ import sys
 from pathlib import Path
 
 from vlogmine.commands.options import WRONG_CALL
-from vlogmine.locating import settings_of
+from vlogmine.workspace.locating import settings_of
 from vlogmine_core.errors import SetupError
 from vlogmine_core.workspace import Workspace
 

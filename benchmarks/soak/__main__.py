@@ -10,8 +10,8 @@ from pathlib import Path
 
 from benchmarks import soak
 from benchmarks.soak.isolation import isolated
-from vlogmine.machine import prepare_models, require_trainer
 from vlogmine.stack import programs
+from vlogmine.workers.machine import prepare_models, require_trainer
 from vlogmine_core.errors import SetupError
 from vlogmine_core.settings import Settings
 from vlogmine_core.workers import Workers

@@ -19,9 +19,9 @@ import psutil
 
 from benchmarks.soak.isolation import FAR, Disk, Network
 from benchmarks.soak.supply import Supply
-from vlogmine.locating import settings_of, with_addresses
 from vlogmine.stack.addresses import LOOPBACK, choose_ports, running_addresses
 from vlogmine.stack.supervision import Program, supervised
+from vlogmine.workspace.locating import settings_of, with_addresses
 from vlogmine_core.errors import OutageError
 from vlogmine_core.kafka.clients import Cluster
 from vlogmine_core.kafka.topics import TOPICS

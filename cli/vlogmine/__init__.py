@@ -8,9 +8,9 @@ from vlogmine_core.errors import InputError, SetupError, VlogmineError
 
 if TYPE_CHECKING:
     from vlogmine.api import clips, label, mine, search, segment
-    from vlogmine.exporting import export
-    from vlogmine.forgetting import forget
-    from vlogmine.statistics import stats
+    from vlogmine.dataset.export import export
+    from vlogmine.dataset.stats import stats
+    from vlogmine.forgetting.erasing import forget
 
 __all__ = [
     "InputError",
@@ -27,7 +27,7 @@ __all__ = [
 ]
 DEFAULT_WORKSPACE = Path("vlogmine-data")
 # The rest is in `api`. No module may have a function's name: importing it would hide the function.
-_HOMES = {"export": "exporting", "forget": "forgetting", "stats": "statistics"}
+_HOMES = {"export": "dataset.export", "forget": "forgetting.erasing", "stats": "dataset.stats"}
 
 
 def __getattr__(name: str) -> object:

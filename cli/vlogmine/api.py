@@ -8,14 +8,14 @@ from pathlib import Path
 from typing import Any
 
 from vlogmine import DEFAULT_WORKSPACE
-from vlogmine.crawling import take_inputs
-from vlogmine.inputs import PathLike, find_videos
-from vlogmine.keywords import selection_and_settings
-from vlogmine.locating import reached, settings_of
-from vlogmine.mining import Miner
-from vlogmine.opening import index_of, opened
-from vlogmine.runs import Run, Watcher
-from vlogmine.single_files import Outcomes, label_files, segment_files
+from vlogmine.dataset.keywords import selection_and_settings
+from vlogmine.mining.discovery import take_inputs
+from vlogmine.mining.inputs import PathLike, find_videos
+from vlogmine.mining.miner import Miner
+from vlogmine.mining.runs import Run, Watcher
+from vlogmine.mining.single_files import Outcomes, label_files, segment_files
+from vlogmine.workspace.locating import reached, settings_of
+from vlogmine.workspace.opening import index_of, opened
 from vlogmine_catalog.reading import Catalog
 from vlogmine_core.errors import InputError
 from vlogmine_core.events_pb2 import Video
@@ -112,7 +112,7 @@ def search(
 
     It takes the same filters and settings as `clips`.
     """
-    from vlogmine.searching import find_clips
+    from vlogmine.dataset.search import find_clips
 
     selection, settings = selection_and_settings(filters)
     folder = Workspace(Path(workspace))

@@ -11,10 +11,10 @@ from pathlib import Path
 
 import psutil
 
-from vlogmine import jobs
-from vlogmine.locating import settings_of, with_addresses
-from vlogmine.machine import WORKER_BYTES
 from vlogmine.stack.addresses import running_addresses
+from vlogmine.workers import jobs
+from vlogmine.workers.machine import WORKER_BYTES
+from vlogmine.workspace.locating import settings_of, with_addresses
 from vlogmine_catalog.index import Index
 from vlogmine_core.cores import cores
 from vlogmine_core.errors import SetupError, VlogmineError
@@ -23,9 +23,9 @@ from vlogmine_core.kafka.topics import TOPICS
 from vlogmine_core.settings import Settings
 from vlogmine_core.workers import Report, Workers
 from vlogmine_core.workspace import Workspace
-from vlogmine_crawler.discovery import connected, contained, without_key
-from vlogmine_crawler.queries import search_queries
-from vlogmine_crawler.state import State
+from vlogmine_crawler.discovery.queries import search_queries
+from vlogmine_crawler.discovery.reading import connected, contained, without_key
+from vlogmine_crawler.state.tables import State
 
 GIGABYTE = 10**9
 FIRST_USE_BYTES = 3 * GIGABYTE

@@ -2,9 +2,9 @@
 
 import time
 
-from vlogmine.opening import Opened
-from vlogmine.runs import Runner, Watcher
+from vlogmine.mining.runs import Runner, Watcher
 from vlogmine.stack.addresses import running_addresses
+from vlogmine.workspace.opening import Opened
 from vlogmine_core import keys
 from vlogmine_core.erasures import ErasedError, is_erased
 from vlogmine_core.errors import OutageError, SetupError
@@ -12,13 +12,13 @@ from vlogmine_core.events_pb2 import Video
 from vlogmine_core.kafka.clients import Cluster, Letter, Sender, letter_of, log
 from vlogmine_core.ledger import manifest_of, settle, source_at
 from vlogmine_core.stored_pb2 import Source
-from vlogmine_crawler.candidates import Candidates, Scope
-from vlogmine_crawler.intake import admit, first_event
-from vlogmine_crawler.outcomes import UNFETCHED, Step
-from vlogmine_crawler.pacing import PATIENCE_SECONDS
-from vlogmine_crawler.queue import Queue
-from vlogmine_crawler.state import State
-from vlogmine_crawler.tallies import TOTAL, tally_of
+from vlogmine_crawler.budget.queue import Queue
+from vlogmine_crawler.budget.tallies import TOTAL, tally_of
+from vlogmine_crawler.discovery.candidates import Candidates, Scope
+from vlogmine_crawler.intake.admission import admit, first_event
+from vlogmine_crawler.state.outcomes import UNFETCHED, Step
+from vlogmine_crawler.state.tables import State
+from vlogmine_crawler.web.pacing import PATIENCE_SECONDS
 
 POLL_SECONDS = 0.2
 CHECKS_PER_POLL = 50

@@ -5,8 +5,8 @@ from contextlib import contextmanager
 import numpy as np
 
 from benchmarks.big_catalog import make_up
-from vlogmine.locating import settings_of
-from vlogmine.opening import opened
+from vlogmine.workspace.locating import settings_of
+from vlogmine.workspace.opening import opened
 from vlogmine_core import keys
 from vlogmine_core.annotations import add_annotations, add_review
 from vlogmine_core.learning_pb2 import Annotation

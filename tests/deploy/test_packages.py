@@ -15,14 +15,15 @@ NEEDS = {
     "catalog": ({"av", "faust"}, "vlogmine_catalog.service vlogmine_catalog.previews"),
     "ui": (
         {"av", "faiss", "yt_dlp"},
-        """vlogmine.browsing vlogmine.searching vlogmine.submitting vlogmine.mining
+        """vlogmine.dataset.site vlogmine.dataset.search vlogmine.submitting vlogmine.mining.miner
         vlogmine_core.client vlogmine_catalog.web vlogmine_catalog.search
-        vlogmine.late_labels vlogmine_classifier.stages""",
+        vlogmine.learning.late_labels vlogmine_classifier.stages""",
     ),
 }
 IMPORT_ALL = """
 import importlib, pkgutil, sys
-for name in ["vlogmine.commands", "vlogmine.machine", "vlogmine_core.s3_store", *sys.argv[1:]]:
+always = ["vlogmine.commands", "vlogmine.workers.machine", "vlogmine_core.s3_store"]
+for name in [*always, *sys.argv[1:]]:
     path = getattr(importlib.import_module(name), "__path__", [])
     for module in pkgutil.walk_packages(path, f"{name}."):
         importlib.import_module(module.name)

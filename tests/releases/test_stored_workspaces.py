@@ -8,10 +8,10 @@ from typer.testing import CliRunner
 from tests.command_line import parse_lines
 from tests.releases.archives import VERSIONS, unpack
 from vlogmine.commands import app
-from vlogmine.locating import settings_of
+from vlogmine.workspace.locating import settings_of
 from vlogmine_core.events_pb2 import Video
 from vlogmine_core.workspace import Workspace
-from vlogmine_crawler.intake import is_done
+from vlogmine_crawler.intake.admission import is_done
 
 
 @pytest.fixture(params=VERSIONS)

@@ -7,10 +7,10 @@ from tests.catalog.forgetting.traces import traces
 from tests.services.topics import read_all
 from tests.videos import shot, write_video
 from tests.waiting import wait_for
-from vlogmine.exporting import export
-from vlogmine.forgetting import forget
-from vlogmine.locating import settings_of
-from vlogmine.opening import opened
+from vlogmine.dataset.export import export
+from vlogmine.forgetting.erasing import forget
+from vlogmine.workspace.locating import settings_of
+from vlogmine.workspace.opening import opened
 from vlogmine_catalog.selection import Selection
 from vlogmine_catalog.stage import record_video
 from vlogmine_catalog.statistics.keeping import Statistics
@@ -21,7 +21,7 @@ from vlogmine_core.kafka.runner import Runner
 from vlogmine_core.kafka.service import unless_finished
 from vlogmine_core.kafka.topics import topic_of
 from vlogmine_core.workspace import Workspace
-from vlogmine_crawler.intake import admit, first_event
+from vlogmine_crawler.intake.admission import admit, first_event
 from vlogmine_segmenter.stage import segment_clips
 
 

@@ -21,9 +21,9 @@ def ui(
     ] = None,
 ) -> None:
     """Browse, search and review the clips in a web browser."""
-    from vlogmine.browsing import served
-    from vlogmine.locating import settings_of
+    from vlogmine.dataset.site import served
     from vlogmine.terminal import note, say
+    from vlogmine.workspace.locating import settings_of
     from vlogmine_catalog.web.listening import listen
     from vlogmine_core.workspace import Workspace
 

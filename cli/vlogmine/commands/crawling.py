@@ -9,8 +9,8 @@ from vlogmine.commands.mining import Wait, carry_out, runner_for
 from vlogmine.commands.options import AsJson, Device, WorkerCount, WorkspaceDir, flags
 
 if TYPE_CHECKING:
-    from vlogmine.opening import Opened
-    from vlogmine.runs import Run, Watcher
+    from vlogmine.mining.runs import Run, Watcher
+    from vlogmine.workspace.opening import Opened
 
 
 def crawl(
@@ -24,7 +24,7 @@ def crawl(
     as_json: AsJson = False,
 ) -> None:
     """Find new videos in the configured sources, and mine the promising ones."""
-    from vlogmine import crawling
+    from vlogmine.mining import discovery
     from vlogmine_core.errors import SetupError
 
     def start(place: "Opened", watcher: "Watcher") -> "Run":
@@ -34,6 +34,6 @@ def crawl(
             )
         if downloads is not None and place.settings.kafka.servers:
             raise SetupError("the services are running, and --downloads cannot hold them back")
-        return crawling.crawl(runner_for(place, watcher, wait), downloads)
+        return discovery.crawl(runner_for(place, watcher, wait), downloads)
 
     carry_out(start, workspace, flags(workers, device), as_json)

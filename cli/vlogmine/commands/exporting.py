@@ -50,9 +50,9 @@ def export(
     as_json: AsJson = False,
 ) -> None:
     """Write the kept clips, or a selection, as a data set. Run it again to resume."""
-    from vlogmine.exporting import export_from
-    from vlogmine.progress import progress_bar
+    from vlogmine.dataset.export import export_from
     from vlogmine.terminal import messages, note, say
+    from vlogmine.terminal.progress import progress_bar
     from vlogmine_catalog.exporting.request import Request, format_for
     from vlogmine_core.workspace import Workspace
 

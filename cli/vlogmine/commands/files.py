@@ -24,9 +24,9 @@ from vlogmine_core.errors import InputError
 from vlogmine_core.suffixes import IMAGE_SUFFIXES, VIDEO_SUFFIXES
 
 if TYPE_CHECKING:
-    from vlogmine.single_files import Outcomes
+    from vlogmine.mining.single_files import Outcomes
     from vlogmine_core.records import Record
-    from vlogmine_crawler.folders import Listing
+    from vlogmine_crawler.intake.folders import Listing
 
 
 def segment(
@@ -37,10 +37,10 @@ def segment(
     as_json: AsJson = False,
 ) -> None:
     """Find edits and camera motion only."""
-    from vlogmine.inputs import find_files
-    from vlogmine.machine import share_cores
-    from vlogmine.single_files import segment_files
-    from vlogmine.terminal import show_segments
+    from vlogmine.mining.inputs import find_files
+    from vlogmine.mining.single_files import segment_files
+    from vlogmine.terminal.records import show_segments
+    from vlogmine.workers.machine import share_cores
     from vlogmine_core.settings import load_settings
     from vlogmine_core.workers import Workers
 
@@ -66,11 +66,12 @@ def label(
     as_json: AsJson = False,
 ) -> None:
     """Label each image or video as one clip."""
-    from vlogmine.inputs import find_files
-    from vlogmine.locating import reached, settings_of
-    from vlogmine.machine import share_cores
-    from vlogmine.single_files import label_files
-    from vlogmine.terminal import note, show_labels
+    from vlogmine.mining.inputs import find_files
+    from vlogmine.mining.single_files import label_files
+    from vlogmine.terminal import note
+    from vlogmine.terminal.records import show_labels
+    from vlogmine.workers.machine import share_cores
+    from vlogmine.workspace.locating import reached, settings_of
     from vlogmine_core.workers import Workers
     from vlogmine_core.workspace import Workspace
 

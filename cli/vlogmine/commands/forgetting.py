@@ -20,10 +20,10 @@ def forget(
     as_json: AsJson = False,
 ) -> None:
     """Erase a video or an uploader, and keep it out for good."""
-    from vlogmine import forgetting
+    from vlogmine.forgetting import erasing
     from vlogmine.terminal import say
 
-    done = forgetting.forget(source, workspace, uploader=uploader)
+    done = erasing.forget(source, workspace, uploader=uploader)
     if as_json:
         print_json(asdict(done))
         return

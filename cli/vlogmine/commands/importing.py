@@ -65,12 +65,12 @@ def import_(
     as_json: AsJson = False,
 ) -> None:
     """Add annotations from files of other tools and data sets."""
-    from vlogmine.learning import tell_services
-    from vlogmine.locating import settings_of
-    from vlogmine.machine import share_cores
-    from vlogmine.opening import opened
-    from vlogmine.relabelling import label_wanted
+    from vlogmine.learning.relabelling import label_wanted
+    from vlogmine.learning.school import tell_services
     from vlogmine.terminal import note
+    from vlogmine.workers.machine import share_cores
+    from vlogmine.workspace.locating import settings_of
+    from vlogmine.workspace.opening import opened
     from vlogmine_catalog.importing.finding import MEDIA_SUFFIXES, Finder
     from vlogmine_catalog.importing.formats import FORMATS
     from vlogmine_catalog.importing.importer import Importer
@@ -81,7 +81,7 @@ def import_(
     from vlogmine_core.tasks import tasks_of
     from vlogmine_core.workers import Workers
     from vlogmine_core.workspace import Workspace
-    from vlogmine_crawler.folders import list_files
+    from vlogmine_crawler.intake.folders import list_files
 
     if format_name and format_name not in FORMATS:
         raise SetupError(f"--format is one of {', '.join(FORMATS)}")
@@ -132,8 +132,8 @@ def _identify(store: "Store", path: Path) -> "Video":
     """As `mine` would, but the file does not become one of the workspace's sources."""
     from vlogmine_core.events_pb2 import Video
     from vlogmine_core.identity import printable
-    from vlogmine_crawler.intake import known_source
-    from vlogmine_crawler.local_files import identify
+    from vlogmine_crawler.intake.admission import known_source
+    from vlogmine_crawler.intake.local_files import identify
 
     known = known_source(path.as_uri(), store)
     source = identify(Video(url=path.as_uri()), known.video.id if known else "")

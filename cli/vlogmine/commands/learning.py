@@ -34,10 +34,10 @@ def train(
     as_json: AsJson = False,
 ) -> None:
     """Fit heads to the annotations, and promote those that measure better."""
-    from vlogmine.learning import school_at
-    from vlogmine.machine import require_trainer
-    from vlogmine.model_report import show_round
-    from vlogmine.progress import progress_bar
+    from vlogmine.learning.school import school_at
+    from vlogmine.terminal.progress import progress_bar
+    from vlogmine.terminal.versions import show_round
+    from vlogmine.workers.machine import require_trainer
 
     require_trainer()
     if heads and fine_tune:
@@ -70,13 +70,13 @@ def evaluate(
     as_json: AsJson = False,
 ) -> None:
     """Measure the heads on the annotations, as JSON and as a page."""
-    from vlogmine.learning import school_at
-    from vlogmine.machine import require_trainer
-    from vlogmine.model_report import show_evaluation
+    from vlogmine.learning.school import school_at
     from vlogmine.terminal import note
+    from vlogmine.terminal.versions import show_evaluation
+    from vlogmine.workers.machine import require_trainer
 
     require_trainer()
-    from vlogmine_trainer import evaluating
+    from vlogmine_trainer.evaluation import evaluating
     from vlogmine_trainer.evaluation.report import write_report
 
     names = _known(heads)
@@ -121,10 +121,11 @@ def relabel(
     """Apply the champions to every mined clip, from stored features."""
     from functools import cache
 
-    from vlogmine import relabelling
-    from vlogmine.learning import school_at
-    from vlogmine.progress import progress_bar
-    from vlogmine.terminal import note, say, show_funnel
+    from vlogmine.learning import relabelling
+    from vlogmine.learning.school import school_at
+    from vlogmine.terminal import note, say
+    from vlogmine.terminal.progress import progress_bar
+    from vlogmine.terminal.status import show_funnel
     from vlogmine_catalog.funnel import Funnel
 
     with school_at(workspace, flags(workers, device)) as school:

@@ -22,8 +22,8 @@ from vlogmine.commands.options import (
 )
 
 if TYPE_CHECKING:
-    from vlogmine.opening import Opened
-    from vlogmine.runs import Run, Runner, Watcher
+    from vlogmine.mining.runs import Run, Runner, Watcher
+    from vlogmine.workspace.opening import Opened
 
 Inputs = Annotated[
     list[str], typer.Argument(metavar="INPUT...", help="Videos, folders, lists and URLs.")
@@ -51,9 +51,9 @@ def mine(
     as_json: AsJson = False,
 ) -> None:
     """Turn videos into labelled clips, on this machine."""
-    from vlogmine.crawling import take_inputs
-    from vlogmine.inputs import find_videos
-    from vlogmine.mining import Miner
+    from vlogmine.mining.discovery import take_inputs
+    from vlogmine.mining.inputs import find_videos
+    from vlogmine.mining.miner import Miner
     from vlogmine_core.events_pb2 import Video
 
     asked = Video(uploader=uploader, licence=licence, label_all=label_all, found_by="mine")
@@ -75,10 +75,10 @@ def submit(
     as_json: AsJson = False,
 ) -> None:
     """Hand videos to the running services."""
-    from vlogmine.crawling import take_inputs
-    from vlogmine.inputs import find_videos
-    from vlogmine.locating import require_kafka
+    from vlogmine.mining.discovery import take_inputs
+    from vlogmine.mining.inputs import find_videos
     from vlogmine.submitting import Submitter
+    from vlogmine.workspace.locating import require_kafka
     from vlogmine_core.events_pb2 import Video
     from vlogmine_core.workspace import Workspace
 
@@ -113,7 +113,7 @@ def retry(
 
 def runner_for(place: "Opened", watcher: "Watcher", wait: bool) -> "Runner":
     """The services where they run, else this machine."""
-    from vlogmine.mining import Miner
+    from vlogmine.mining.miner import Miner
     from vlogmine.submitting import Submitter
 
     has_services = bool(place.settings.kafka.servers)
@@ -123,10 +123,10 @@ def runner_for(place: "Opened", watcher: "Watcher", wait: bool) -> "Runner":
 def carry_out(
     start: Callable[["Opened", "Watcher"], "Run"], root: Path, chosen: dict[str, Any], as_json: bool
 ) -> None:
-    from vlogmine.locating import settings_of
-    from vlogmine.opening import opened
-    from vlogmine.progress import TerminalWatcher
-    from vlogmine.terminal import show_run
+    from vlogmine.terminal.progress import TerminalWatcher
+    from vlogmine.terminal.status import show_run
+    from vlogmine.workspace.locating import settings_of
+    from vlogmine.workspace.opening import opened
     from vlogmine_core.workspace import Workspace
 
     workspace = Workspace(root)

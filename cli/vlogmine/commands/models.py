@@ -31,8 +31,8 @@ def list_(
     context: typer.Context, workspace: WorkspaceDir = DEFAULT_WORKSPACE, as_json: AsJson = False
 ) -> None:
     """Show every version, and which are the champions."""
-    from vlogmine.learning import school_at
-    from vlogmine.model_report import show_models
+    from vlogmine.learning.school import school_at
+    from vlogmine.terminal.versions import show_models
 
     with school_at(_workspace(context, workspace)) as school:
         show_models(school.registry, as_json)
@@ -47,8 +47,8 @@ def promote(
     as_json: AsJson = False,
 ) -> None:
     """Make a version its model's champion, whatever it measured."""
-    from vlogmine.learning import school_at
-    from vlogmine.model_report import show_models
+    from vlogmine.learning.school import school_at
+    from vlogmine.terminal.versions import show_models
 
     with school_at(_workspace(context, workspace)) as school:
         school.champions().trying(school.registry, version)  # refuses one that does not load
@@ -65,9 +65,9 @@ def rollback(
     as_json: AsJson = False,
 ) -> None:
     """Undo the last promotion, or the last one of a model."""
-    from vlogmine.learning import school_at
-    from vlogmine.model_report import show_models
+    from vlogmine.learning.school import school_at
     from vlogmine.terminal import note
+    from vlogmine.terminal.versions import show_models
     from vlogmine_core.learning_pb2 import ModelVersion
 
     with school_at(_workspace(context, workspace)) as school:
@@ -97,10 +97,10 @@ def add_class(
     as_json: AsJson = False,
 ) -> None:
     """Add a class of your own by a text prompt. Labels improve it later."""
-    from vlogmine.learning import school_at
-    from vlogmine.machine import require_trainer
-    from vlogmine.model_report import show_round
+    from vlogmine.learning.school import school_at
     from vlogmine.terminal import note
+    from vlogmine.terminal.versions import show_round
+    from vlogmine.workers.machine import require_trainer
 
     require_trainer()
     with school_at(_workspace(context, workspace)) as school:

@@ -8,7 +8,7 @@ def queries(workspace: WorkspaceDir = DEFAULT_WORKSPACE, as_json: AsJson = False
     """Show the search queries, with your own from crawler.queries_file."""
     from vlogmine.terminal import note, say
     from vlogmine_core.settings import load_settings
-    from vlogmine_crawler.queries import queries_with_languages
+    from vlogmine_crawler.discovery.queries import queries_with_languages
 
     found = queries_with_languages(load_settings(workspace))
     if as_json:

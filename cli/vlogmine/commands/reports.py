@@ -10,10 +10,10 @@ from vlogmine.commands.options import AsJson, Device, WorkspaceDir, flags, print
 
 def status(workspace: WorkspaceDir = DEFAULT_WORKSPACE, as_json: AsJson = False) -> None:
     """Show the funnel, the failures, the crawl and, under `up`, the addresses."""
-    from vlogmine.crawl_report import crawl_summary, show_crawl
-    from vlogmine.locating import settings_of
-    from vlogmine.opening import index_of
     from vlogmine.stack.addresses import running_addresses
+    from vlogmine.terminal.crawl import crawl_summary, show_crawl
+    from vlogmine.workspace.locating import settings_of
+    from vlogmine.workspace.opening import index_of
     from vlogmine_catalog.funnel import Funnel
     from vlogmine_catalog.inventory import take_inventory
     from vlogmine_core.workspace import Workspace
@@ -28,7 +28,8 @@ def status(workspace: WorkspaceDir = DEFAULT_WORKSPACE, as_json: AsJson = False)
         more = {"crawl": crawl and asdict(crawl), "addresses": addresses if is_up else None}
         print_json(asdict(funnel) | more)
         return
-    from vlogmine.terminal import say, show_addresses, show_funnel
+    from vlogmine.terminal import say
+    from vlogmine.terminal.status import show_addresses, show_funnel
 
     if crawl:
         show_crawl(crawl)
@@ -41,9 +42,9 @@ def status(workspace: WorkspaceDir = DEFAULT_WORKSPACE, as_json: AsJson = False)
 
 def reindex(workspace: WorkspaceDir = DEFAULT_WORKSPACE) -> None:
     """Rebuild the index, clips.jsonl and the pages from the store."""
-    from vlogmine.locating import settings_of
-    from vlogmine.opening import opened
     from vlogmine.terminal import say
+    from vlogmine.workspace.locating import settings_of
+    from vlogmine.workspace.opening import opened
     from vlogmine_catalog.funnel import Funnel
     from vlogmine_core.workspace import Workspace
 

@@ -28,7 +28,7 @@ def search(
     selection: "Selection",
 ) -> None:
     """Find clips by a text, or by their likeness to a clip. The best comes first."""
-    from vlogmine.searching import find_clips
+    from vlogmine.dataset.search import find_clips
     from vlogmine.terminal import note, say
     from vlogmine_core.workspace import Workspace
 

@@ -25,9 +25,10 @@ def up(
     ] = None,
 ) -> None:
     """Run Kafka, S3 and every service on this machine."""
-    from vlogmine.locating import settings_of
     from vlogmine.stack.launch import whole_stack
-    from vlogmine.terminal import note, say, show_addresses
+    from vlogmine.terminal import note, say
+    from vlogmine.terminal.status import show_addresses
+    from vlogmine.workspace.locating import settings_of
     from vlogmine_core.cores import cores
     from vlogmine_core.workspace import Workspace
 
@@ -58,8 +59,8 @@ def serve(
     metrics_port: Annotated[int | None, typer.Option(help="For /metrics and /ready.")] = None,
 ) -> None:
     """Run the crawler, segmenter, classifier, catalog, trainer or ui."""
-    from vlogmine.locating import require_kafka
-    from vlogmine.machine import require_trainer
+    from vlogmine.workers.machine import require_trainer
+    from vlogmine.workspace.locating import require_kafka
     from vlogmine_core.kafka.service import running
     from vlogmine_core.workspace import Workspace
 
@@ -89,8 +90,8 @@ def _serve_ui(workspace: Path, chosen: dict[str, Any]) -> None:
     """It consumes no topic, so it runs without Kafka too."""
     import logging
 
-    from vlogmine.browsing import served
-    from vlogmine.locating import settings_of
+    from vlogmine.dataset.site import served
+    from vlogmine.workspace.locating import settings_of
     from vlogmine_catalog.web.listening import listen
     from vlogmine_core.kafka.handling import patiently
     from vlogmine_core.kafka.service import running

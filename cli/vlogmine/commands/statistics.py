@@ -15,7 +15,7 @@ def stats(
     selection: "Selection", workspace: WorkspaceDir = DEFAULT_WORKSPACE, as_json: AsJson = False
 ) -> None:
     """Describe the data set, and write a page with plots."""
-    from vlogmine.statistics import figures_of
+    from vlogmine.dataset.stats import figures_of
     from vlogmine_catalog.statistics.page import write_page
     from vlogmine_core.workspace import Workspace
 
@@ -25,8 +25,8 @@ def stats(
     if as_json:
         print_json(figures | {"page": page})
         return
-    from vlogmine.stats_report import show_stats
     from vlogmine.terminal import say
+    from vlogmine.terminal.stats import show_stats
 
     show_stats(figures)
     say("")

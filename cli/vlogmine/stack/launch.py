@@ -11,11 +11,11 @@ from typing import Any
 
 import httpx
 
-from vlogmine.locating import needs_own_s3, with_addresses
-from vlogmine.machine import has_trainer, prepare_models
 from vlogmine.stack import prometheus, servers
 from vlogmine.stack.addresses import LOOPBACK, choose_ports, owning_stack, publish
 from vlogmine.stack.supervision import Program, Supervisor, kill_leftovers, supervised
+from vlogmine.workers.machine import has_trainer, prepare_models
+from vlogmine.workspace.locating import needs_own_s3, with_addresses
 from vlogmine_catalog.web.listening import address, require_token
 from vlogmine_core.errors import SetupError
 from vlogmine_core.settings import GrpcSettings, Settings, UiSettings

@@ -9,7 +9,7 @@ from typer.testing import CliRunner
 
 from tests.catalog.exporting.numbered import write_numbered
 from vlogmine.commands import app
-from vlogmine.exporting import export
+from vlogmine.dataset.export import export
 from vlogmine_core import identity, keys, vocabulary
 from vlogmine_core.annotations import add_annotations, add_review
 from vlogmine_core.events_pb2 import Clip, Segment, Video

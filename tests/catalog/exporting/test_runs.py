@@ -12,9 +12,9 @@ from tests.catalog.exporting.conftest import Desk, frames_of, records_in
 from tests.catalog.exporting.numbered import numbers_in
 from tests.command_line import parse_lines, start
 from tests.waiting import wait_for
-from vlogmine.exporting import export_from
-from vlogmine.forgetting import forget
-from vlogmine.opening import index_of
+from vlogmine.dataset.export import export_from
+from vlogmine.forgetting.erasing import forget
+from vlogmine.workspace.opening import index_of
 from vlogmine_catalog.exporting.choosing import ChosenClip
 from vlogmine_catalog.exporting.formats import webdataset
 from vlogmine_catalog.exporting.media import _share_out

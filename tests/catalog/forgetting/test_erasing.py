@@ -13,10 +13,10 @@ import vlogmine
 from tests.catalog.catalogs import answer, change_video, flag, made_up
 from tests.catalog.forgetting.traces import traces
 from tests.command_line import clips_of
-from vlogmine import forgetting
 from vlogmine.commands import app
-from vlogmine.forgetting import forget
-from vlogmine.opening import erasing_mark
+from vlogmine.forgetting import erasing
+from vlogmine.forgetting.erasing import forget
+from vlogmine.workspace.opening import erasing_mark
 from vlogmine_catalog.forgetting import _stand_in
 from vlogmine_catalog.search.shards import Shards
 from vlogmine_catalog.selection import Selection
@@ -29,7 +29,7 @@ from vlogmine_core.identity import split_of
 from vlogmine_core.ledger import manifest_of, save_source
 from vlogmine_core.store import save
 from vlogmine_core.stored_pb2 import Source
-from vlogmine_crawler.local_files import identify
+from vlogmine_crawler.intake.local_files import identify
 
 IDS = [f"{number:020x}" for number in range(6)]
 URLS = [f"https://example.org/{number}.mp4" for number in range(6)]
@@ -191,7 +191,7 @@ def test_the_next_command_finishes_an_interrupted_erasure(place, monkeypatch, st
 
     root = place.workspace.root
     with monkeypatch.context() as patch, pytest.raises(KeyboardInterrupt):
-        patch.setattr(forgetting, step, interrupt)
+        patch.setattr(erasing, step, interrupt)
         forget(IDS[2], root)
     assert traces(root, IDS[2])
     if command == "reindex":

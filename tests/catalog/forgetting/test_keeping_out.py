@@ -10,20 +10,20 @@ from tests.command_line import report
 from tests.crawler.site import item, publish
 from tests.videos import shot, write_video
 from vlogmine.api import mine
-from vlogmine.crawling import crawl
-from vlogmine.forgetting import forget
-from vlogmine.locating import settings_of
-from vlogmine.mining import Miner
-from vlogmine.opening import opened
-from vlogmine.runs import Watcher
+from vlogmine.forgetting.erasing import forget
+from vlogmine.mining.discovery import crawl
+from vlogmine.mining.miner import Miner
+from vlogmine.mining.runs import Watcher
+from vlogmine.workspace.locating import settings_of
+from vlogmine.workspace.opening import opened
 from vlogmine_catalog.stage import record_failure, record_video
 from vlogmine_core.erasures import ErasedError, unless_erased
 from vlogmine_core.events_pb2 import ClipsLabelled, Video, VideoFetched, VideoScored
 from vlogmine_core.identity import video_id
 from vlogmine_core.outcomes import DropReason
 from vlogmine_core.workspace import Workspace
-from vlogmine_crawler.downloads import fetch_video
-from vlogmine_crawler.intake import admit
+from vlogmine_crawler.downloads.stage import fetch_video
+from vlogmine_crawler.intake.admission import admit
 from vlogmine_segmenter.stage import segment_clips
 
 TITLE, UPLOADER = "My secret morning", "ada-lovelace"

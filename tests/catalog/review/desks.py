@@ -11,8 +11,8 @@ from fastapi.testclient import TestClient
 
 from tests.videos import backdrop
 from tests.waiting import wait_for
-from vlogmine.locating import settings_of
-from vlogmine.opening import opened
+from vlogmine.workspace.locating import settings_of
+from vlogmine.workspace.opening import opened
 from vlogmine_catalog.web.app import create_app
 from vlogmine_catalog.web.site import Site
 from vlogmine_core import keys, vocabulary

@@ -10,7 +10,7 @@ from benchmarks.big_catalog import make_up
 from tests.catalog.catalogs import flag, made_up
 from tests.catalog.web.sites import chromium, served
 from tests.command_line import run
-from vlogmine.statistics import stats
+from vlogmine.dataset.stats import stats
 from vlogmine_catalog.selection import Selection
 from vlogmine_catalog.statistics import columns, keeping
 from vlogmine_catalog.web.app import create_app

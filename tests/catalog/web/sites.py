@@ -12,7 +12,7 @@ from playwright.sync_api import sync_playwright
 
 from tests.conftest import unavailable
 from tests.videos import write_video
-from vlogmine.opening import opened
+from vlogmine.workspace.opening import opened
 from vlogmine_catalog.search import Search
 from vlogmine_catalog.web.listening import address, listen
 from vlogmine_catalog.web.server import serving

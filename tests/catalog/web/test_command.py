@@ -11,7 +11,7 @@ from tests.catalog.web.sites import add_video, film, served
 from tests.command_line import run, start
 from tests.videos import shot, write_video
 from tests.waiting import wait_for
-from vlogmine.late_labels import labelling
+from vlogmine.learning.late_labels import labelling
 from vlogmine_classifier.serving import server
 from vlogmine_core.events_pb2 import Video
 from vlogmine_core.ledger import save_source

@@ -7,7 +7,7 @@ from vlogmine_core.settings import Settings
 from vlogmine_core.workspace import Workspace
 
 if TYPE_CHECKING:
-    from vlogmine_crawler.summary import Estimate, Summary
+    from vlogmine_crawler.state.summary import Estimate, Summary
 
 
 def crawl_summary(workspace: Workspace, settings: Settings) -> "Summary | None":
@@ -18,8 +18,8 @@ def crawl_summary(workspace: Workspace, settings: Settings) -> "Summary | None":
         rules.sources or rules.target_clips or is_shared or workspace.crawler_database.exists()
     ):
         return None
-    from vlogmine_crawler.state import State  # only now, to keep `status` quick
-    from vlogmine_crawler.summary import summarise
+    from vlogmine_crawler.state.summary import summarise
+    from vlogmine_crawler.state.tables import State  # only now, to keep `status` quick
 
     with closing(State(settings, workspace.crawler_database)) as state:
         summary = summarise(state, settings)

@@ -14,11 +14,11 @@ from vlogmine_core.errors import InputError
 from vlogmine_core.events_pb2 import Video
 from vlogmine_core.identity import is_local, name_of, path_of, printable
 from vlogmine_core.store import Store
-from vlogmine_crawler.forgetting import is_listed, listed_by
-from vlogmine_crawler.local_files import identify
+from vlogmine_crawler.intake.local_files import identify
 from vlogmine_crawler.sources import absolute_path, youtube_links
 from vlogmine_crawler.sources.links import web_url
-from vlogmine_crawler.state import State
+from vlogmine_crawler.state.forgetting import is_listed, listed_by
+from vlogmine_crawler.state.tables import State
 
 MOST_HINTS = 3
 

@@ -9,9 +9,9 @@ from dataclasses import dataclass
 from pathlib import Path
 from urllib.parse import urlsplit
 
-from vlogmine.crawl_report import crawl_summary
-from vlogmine.inputs import UNLISTED, Typed
-from vlogmine.opening import Opened
+from vlogmine.mining.inputs import UNLISTED, Typed
+from vlogmine.terminal.crawl import crawl_summary
+from vlogmine.workspace.opening import Opened
 from vlogmine_catalog.funnel import Funnel
 from vlogmine_catalog.inventory import Failure
 from vlogmine_catalog.video_yields import yields_of
@@ -23,15 +23,15 @@ from vlogmine_core.identity import is_local, name_of, path_of
 from vlogmine_core.records import Record
 from vlogmine_core.stored_pb2 import Manifest, Source
 from vlogmine_core.wire import is_loopback
-from vlogmine_crawler.candidates import Scope, Standing
-from vlogmine_crawler.folders import Listing
-from vlogmine_crawler.intake import is_done, wanted_again
-from vlogmine_crawler.outcomes import WORTH_A_RETRY, Outcome, Step
-from vlogmine_crawler.queue import Queue
-from vlogmine_crawler.results import collect
+from vlogmine_crawler.budget.queue import Queue
+from vlogmine_crawler.budget.results import collect
+from vlogmine_crawler.discovery.candidates import Scope, Standing
+from vlogmine_crawler.intake.admission import is_done, wanted_again
+from vlogmine_crawler.intake.folders import Listing
 from vlogmine_crawler.sources import source_for
-from vlogmine_crawler.state import State
-from vlogmine_crawler.summary import Summary
+from vlogmine_crawler.state.outcomes import WORTH_A_RETRY, Outcome, Step
+from vlogmine_crawler.state.summary import Summary
+from vlogmine_crawler.state.tables import State
 
 
 @dataclass(frozen=True)
@@ -128,7 +128,7 @@ class Runner(ABC):
         return wanted
 
     def retry(self) -> Run:
-        from vlogmine.crawling import take_inputs  # which imports this module
+        from vlogmine.mining.discovery import take_inputs  # which imports this module
 
         inventory = self.place.inventory()
         videos, typed = [], []

@@ -6,9 +6,9 @@ from dataclasses import dataclass, field
 from functools import partial
 from pathlib import PurePosixPath
 
-from vlogmine import jobs
-from vlogmine.machine import share_cores
-from vlogmine.opening import Opened
+from vlogmine.workers import jobs
+from vlogmine.workers.machine import share_cores
+from vlogmine.workspace.opening import Opened
 from vlogmine_catalog.corrections import correct, is_wanted, peoples_verdicts
 from vlogmine_catalog.inventory import Failure
 from vlogmine_core import keys

@@ -11,10 +11,10 @@ import sqlalchemy as sql
 from filelock import FileLock
 
 from vlogmine import DEFAULT_WORKSPACE
-from vlogmine.forgotten_names import erasure_for
-from vlogmine.inputs import PathLike
-from vlogmine.locating import settings_of
-from vlogmine.opening import Opened, erasing_mark, opened
+from vlogmine.forgetting.names import erasure_for
+from vlogmine.mining.inputs import PathLike
+from vlogmine.workspace.locating import settings_of
+from vlogmine.workspace.opening import Opened, erasing_mark, opened
 from vlogmine_catalog.forgetting import Holdings, bar, erase, re_uploads, widened
 from vlogmine_catalog.statistics.page import remove_page
 from vlogmine_core import keys
@@ -23,8 +23,8 @@ from vlogmine_core.erasures import delete_objects
 from vlogmine_core.identity import is_local, name_of, path_of
 from vlogmine_core.store import load, save
 from vlogmine_core.workspace import Workspace
-from vlogmine_crawler.forgetting import erase_rows, listed_by
-from vlogmine_crawler.state import State
+from vlogmine_crawler.state.forgetting import erase_rows, listed_by
+from vlogmine_crawler.state.tables import State
 
 
 @dataclass(frozen=True)

@@ -4,8 +4,8 @@ from collections.abc import Callable, Iterator, Sequence
 from functools import cache, partial
 from pathlib import Path
 
-from vlogmine import jobs
-from vlogmine.machine import prepare_models, share_cores
+from vlogmine.workers import jobs
+from vlogmine.workers.machine import prepare_models, share_cores
 from vlogmine_core.errors import InputError
 from vlogmine_core.identity import printable
 from vlogmine_core.records import Record

@@ -6,7 +6,7 @@ from importlib.util import find_spec
 
 import psutil
 
-from vlogmine import jobs
+from vlogmine.workers import jobs
 from vlogmine_core.cores import cores
 from vlogmine_core.errors import InputError, SetupError
 from vlogmine_core.settings import Settings

@@ -4,9 +4,9 @@ import time
 from collections.abc import Iterator
 from functools import partial
 
-from vlogmine import jobs
-from vlogmine.machine import prepare_models, share_cores
-from vlogmine.runs import Runner
+from vlogmine.mining.runs import Runner
+from vlogmine.workers import jobs
+from vlogmine.workers.machine import prepare_models, share_cores
 from vlogmine_catalog.stage import record_failure
 from vlogmine_catalog.video_yields import yields_of
 from vlogmine_core.erasures import ErasedError, was_forgotten
@@ -16,14 +16,14 @@ from vlogmine_core.identity import is_local
 from vlogmine_core.ledger import source_at
 from vlogmine_core.stored_pb2 import Manifest
 from vlogmine_core.workers import Workers
-from vlogmine_crawler.candidates import Candidates, Scope
-from vlogmine_crawler.intake import admit
-from vlogmine_crawler.outcomes import UNFETCHED, Step
-from vlogmine_crawler.pacing import PATIENCE_SECONDS
-from vlogmine_crawler.queue import Queue
-from vlogmine_crawler.results import collect, record_miss
-from vlogmine_crawler.state import State
-from vlogmine_crawler.thumbnails import Gate
+from vlogmine_crawler.budget.queue import Queue
+from vlogmine_crawler.budget.results import collect, record_miss
+from vlogmine_crawler.discovery.candidates import Candidates, Scope
+from vlogmine_crawler.discovery.thumbnails import Gate
+from vlogmine_crawler.intake.admission import admit
+from vlogmine_crawler.state.outcomes import UNFETCHED, Step
+from vlogmine_crawler.state.tables import State
+from vlogmine_crawler.web.pacing import PATIENCE_SECONDS
 
 POLL_SECONDS = 0.5
 

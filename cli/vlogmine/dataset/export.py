@@ -5,10 +5,10 @@ from pathlib import Path
 from typing import Any
 
 from vlogmine import DEFAULT_WORKSPACE
-from vlogmine.inputs import PathLike
-from vlogmine.keywords import selection_and_settings
-from vlogmine.locating import settings_of
-from vlogmine.opening import index_of, opened
+from vlogmine.dataset.keywords import selection_and_settings
+from vlogmine.mining.inputs import PathLike
+from vlogmine.workspace.locating import settings_of
+from vlogmine.workspace.opening import index_of, opened
 from vlogmine_catalog.exporting.exporter import run_export
 from vlogmine_catalog.exporting.request import MOST_CLIPS, Export, FormatName, Request, format_for
 from vlogmine_catalog.reading import Catalog
@@ -44,7 +44,7 @@ def export_from(
     if not request.has_video:
         with index_of(workspace, flags) as index:
             return run_export(request, Catalog(index))
-    from vlogmine.machine import share_cores
+    from vlogmine.workers.machine import share_cores
     from vlogmine_catalog.exporting.media import Cutter
 
     workspace.require()

@@ -5,8 +5,8 @@ from contextlib import closing
 from functools import partial
 from pathlib import Path
 
-from vlogmine.inputs import UNLISTED, Typed
-from vlogmine.runs import Run, Runner
+from vlogmine.mining.inputs import UNLISTED, Typed
+from vlogmine.mining.runs import Run, Runner
 from vlogmine_catalog.inventory import Failure
 from vlogmine_core import keys
 from vlogmine_core.erasures import is_erased
@@ -14,8 +14,10 @@ from vlogmine_core.errors import InputError, SetupError, VlogmineError
 from vlogmine_core.events_pb2 import Video
 from vlogmine_core.ledger import settle, source_at, wishes
 from vlogmine_core.store import Store
-from vlogmine_crawler.candidates import TYPED, Candidates, Origin, Scope
-from vlogmine_crawler.discovery import (
+from vlogmine_crawler.budget.tallies import has_reached_target
+from vlogmine_crawler.discovery.candidates import TYPED, Candidates, Origin, Scope
+from vlogmine_crawler.discovery.listings import MOST_PAGES, Listings
+from vlogmine_crawler.discovery.reading import (
     Discovery,
     Found,
     connected,
@@ -23,16 +25,14 @@ from vlogmine_crawler.discovery import (
     without_key,
     working_scope,
 )
-from vlogmine_crawler.folders import Listing
-from vlogmine_crawler.intake import is_done
-from vlogmine_crawler.listings import MOST_PAGES, Listings
-from vlogmine_crawler.outcomes import WORTH_A_RETRY, Outcome, Step
-from vlogmine_crawler.pacing import outwaiting
+from vlogmine_crawler.intake.admission import is_done
+from vlogmine_crawler.intake.folders import Listing
 from vlogmine_crawler.sources.answers import plain
 from vlogmine_crawler.sources.links import web_url
 from vlogmine_crawler.sources.source import Page, Source
-from vlogmine_crawler.state import State
-from vlogmine_crawler.tallies import has_reached_target
+from vlogmine_crawler.state.outcomes import WORTH_A_RETRY, Outcome, Step
+from vlogmine_crawler.state.tables import State
+from vlogmine_crawler.web.pacing import outwaiting
 
 # What a second `mine` skips or tries again, as it does a file.
 WAS_TRIED = (Outcome.MINED, Outcome.DUPLICATE, *WORTH_A_RETRY)

@@ -4,8 +4,8 @@ from collections.abc import Callable, Sequence
 from functools import cache
 from typing import TYPE_CHECKING, Any
 
-from vlogmine.locating import settings_of
-from vlogmine.opening import opened
+from vlogmine.workspace.locating import settings_of
+from vlogmine.workspace.opening import opened
 from vlogmine_catalog.selection import Selection
 from vlogmine_core.cores import cores
 from vlogmine_core.errors import InputError

@@ -4,10 +4,10 @@ from pathlib import Path
 from typing import Any
 
 from vlogmine import DEFAULT_WORKSPACE
-from vlogmine.inputs import PathLike
-from vlogmine.keywords import selection_and_settings
-from vlogmine.locating import settings_of
-from vlogmine.opening import opened
+from vlogmine.dataset.keywords import selection_and_settings
+from vlogmine.mining.inputs import PathLike
+from vlogmine.workspace.locating import settings_of
+from vlogmine.workspace.opening import opened
 from vlogmine_catalog.selection import Selection
 from vlogmine_catalog.statistics.columns import Columns
 from vlogmine_catalog.statistics.figures import describe

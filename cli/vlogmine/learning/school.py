@@ -8,9 +8,9 @@ from typing import TYPE_CHECKING, Any
 
 from google.protobuf.message import Message
 
-from vlogmine.locating import settings_of
-from vlogmine.opening import Opened, opened
 from vlogmine.terminal import note
+from vlogmine.workspace.locating import settings_of
+from vlogmine.workspace.opening import Opened, opened
 from vlogmine_core import keys
 from vlogmine_core.cores import cores
 from vlogmine_core.errors import SetupError
@@ -22,7 +22,7 @@ from vlogmine_core.workspace import Workspace
 
 if TYPE_CHECKING:
     from vlogmine_classifier.champions import Champions
-    from vlogmine_trainer.training import Round
+    from vlogmine_trainer.training.rounds import Round
 
 MAX_NAME, MAX_PROMPTS = 60, 20
 RESERVED = ("none", "inconclusive")  # answers in an annotation file
@@ -41,7 +41,7 @@ class School:
         return champions
 
     def train(self, heads: Sequence[str], report: Callable[[float], None]) -> "Round":
-        from vlogmine_trainer.training import Trainer
+        from vlogmine_trainer.training.rounds import Trainer
 
         rivals = self.registry.champions()
         done = Trainer(self.place.store, self.champions().current, rivals, report).run(heads)
@@ -49,7 +49,7 @@ class School:
         return done
 
     def fine_tune(self, blocks: int, report: Callable[[float], None]) -> "Round":
-        from vlogmine_trainer.fine_tuning import fine_tune
+        from vlogmine_trainer.training.fine_tuning import fine_tune
 
         champions, device = self.champions(), self.place.settings.classifier.device
         done = fine_tune(

@@ -10,7 +10,7 @@ import threading
 from collections.abc import Iterator
 from contextlib import closing, contextmanager, suppress
 
-from vlogmine.opening import Opened, opened
+from vlogmine.workspace.opening import Opened, opened
 from vlogmine_core.errors import SetupError, VlogmineError
 from vlogmine_core.settings import Settings
 from vlogmine_core.wire import is_loopback
@@ -59,7 +59,7 @@ class Retry:
 @contextmanager
 def served(workspace: Workspace, settings: Settings, listener: socket.socket) -> Iterator[str]:
     """Gives the pages' address."""
-    from vlogmine.late_labels import labelling
+    from vlogmine.learning.late_labels import labelling
     from vlogmine_catalog.web.listening import address
     from vlogmine_catalog.web.server import serving
     from vlogmine_catalog.web.site import Site
@@ -90,7 +90,7 @@ def served(workspace: Workspace, settings: Settings, listener: socket.socket) ->
 @contextmanager
 def _warming_up(place: Opened) -> Iterator[None]:
     """Loads the text model, for which the first search would wait some seconds."""
-    from vlogmine.searching import embed_texts
+    from vlogmine.dataset.search import embed_texts
     from vlogmine_catalog.selection import Selection
 
     def load() -> None:

@@ -6,7 +6,7 @@ from typing import Self
 
 from rich.progress import BarColumn, Progress, TaskProgressColumn, TimeRemainingColumn
 
-from vlogmine.runs import Watcher
+from vlogmine.mining.runs import Watcher
 from vlogmine.terminal import messages, note, say
 from vlogmine_core.identity import is_local, name_of, path_of
 from vlogmine_core.times import clock

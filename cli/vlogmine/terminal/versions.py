@@ -15,7 +15,7 @@ from vlogmine_core.tasks import HEADS
 from vlogmine_core.times import to_seconds
 
 if TYPE_CHECKING:
-    from vlogmine_trainer.training import Round
+    from vlogmine_trainer.training.rounds import Round
 
 
 def show_models(registry: Registry, as_json: bool) -> None:

@@ -50,7 +50,7 @@ def _champions(settings: ClassifierSettings, threads: int) -> "Champions":
 
 def current_models(settings: Settings, store: Store, threads: int, report: Report) -> "Models":
     """The store's champions as they are now, so that a long run takes up new ones."""
-    from vlogmine.heartbeat import ReportingModels
+    from vlogmine.workers.heartbeat import ReportingModels
 
     models = _champions(settings.classifier, threads).refresh(Registry(store), report)
     report(f"Models run on {models.device} ({models.encoder_variant}).")
@@ -85,7 +85,7 @@ def mine_video(
         return lambda time_us: report(start + (end - start) * time_us / duration_us)
 
     if not is_local(video.url):
-        from vlogmine_crawler.downloads import fetch_video
+        from vlogmine_crawler.downloads.stage import fetch_video
 
         wanted = VideoScored(video=video)
         [fetched] = fetch_video(wanted, store, settings, crawler_database, lambda _: report(0.0))

@@ -7,8 +7,8 @@ from collections.abc import Iterator
 from contextlib import closing, contextmanager, suppress
 from functools import partial
 
-from vlogmine import jobs
-from vlogmine.opening import Opened
+from vlogmine.workers import jobs
+from vlogmine.workspace.opening import Opened
 from vlogmine_catalog.review.progress import awaiting_labels
 from vlogmine_catalog.review.tallies import video_of
 from vlogmine_core import keys

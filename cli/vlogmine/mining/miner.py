@@ -2,11 +2,11 @@
 
 from functools import partial
 
-from vlogmine import jobs
-from vlogmine.machine import prepare_models, share_cores
-from vlogmine.opening import Opened
-from vlogmine.queue_mining import QueueMiner
-from vlogmine.runs import Runner, Watcher
+from vlogmine.mining.queue_miner import QueueMiner
+from vlogmine.mining.runs import Runner, Watcher
+from vlogmine.workers import jobs
+from vlogmine.workers.machine import prepare_models, share_cores
+from vlogmine.workspace.opening import Opened
 from vlogmine_catalog.stage import record_failure
 from vlogmine_core.erasures import ErasedError, was_forgotten
 from vlogmine_core.errors import InputError
@@ -14,9 +14,9 @@ from vlogmine_core.events_pb2 import Video
 from vlogmine_core.ledger import is_finished, settle, source_at
 from vlogmine_core.stored_pb2 import Manifest, Source
 from vlogmine_core.workers import Workers
-from vlogmine_crawler.candidates import Scope
-from vlogmine_crawler.intake import admit
-from vlogmine_crawler.state import State
+from vlogmine_crawler.discovery.candidates import Scope
+from vlogmine_crawler.intake.admission import admit
+from vlogmine_crawler.state.tables import State
 
 
 class Miner(Runner):

@@ -9,8 +9,8 @@ from typing import TYPE_CHECKING, Any
 
 from filelock import FileLock
 
-from vlogmine.locating import needs_own_s3, reached, settings_of, with_addresses
 from vlogmine.stack.addresses import running_addresses
+from vlogmine.workspace.locating import needs_own_s3, reached, settings_of, with_addresses
 from vlogmine_catalog.index import Index
 from vlogmine_catalog.inventory import Inventory, take_inventory
 from vlogmine_core import keys
@@ -40,7 +40,7 @@ class Opened:
 
     def search(self) -> "Search":
         """Keep it for further searches. The text model is loaded by the first that needs it."""
-        from vlogmine.searching import embed_texts
+        from vlogmine.dataset.search import embed_texts
         from vlogmine_catalog.search import Search
 
         folder = self.workspace.folder.root / ".search"
@@ -114,7 +114,7 @@ def _without_forgotten(place: Opened) -> Opened:
     """No command may show or export what an interrupted `forget` has left."""
     if erasing_mark(place.workspace).exists() or place.store.keys(keys.ERASURES):
         try:
-            from vlogmine.forgetting import finish_erasures  # which is seldom needed
+            from vlogmine.forgetting.erasing import finish_erasures  # which is seldom needed
 
             finish_erasures(place)
         except ModuleNotFoundError as error:  # in the image of one service

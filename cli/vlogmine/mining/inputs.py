@@ -11,7 +11,7 @@ from vlogmine_core.events_pb2 import Video
 from vlogmine_core.identity import printable
 from vlogmine_core.source_settings import SourceSettings
 from vlogmine_core.suffixes import VIDEO_SUFFIXES
-from vlogmine_crawler.folders import Listing, list_files
+from vlogmine_crawler.intake.folders import Listing, list_files
 from vlogmine_crawler.sources import source_for
 
 PathLike = str | os.PathLike[str]
@@ -58,7 +58,7 @@ def find_videos(
 def _source_for(name: str) -> SourceSettings | None:
     """None too for what the plain path reports best: a missing list, or a broken URL."""
     from vlogmine_crawler.sources.links import is_video_file  # `segment` does without httpx
-    from vlogmine_crawler.web import host_of
+    from vlogmine_crawler.web.client import host_of
 
     if _is_url(name):
         url = printable(name)

@@ -1,0 +1,1 @@
+"""Reads the mined clips: search, figures, exports and the web pages."""

@@ -1,0 +1,1 @@
+"""Erases a video or an uploader."""

@@ -1,0 +1,1 @@
+"""Trains the heads, and applies them to what was mined before."""

@@ -1,0 +1,1 @@
+"""From what a user names to finished videos: `mine`, `submit`, `retry` and `crawl`."""

@@ -1,0 +1,1 @@
+"""Finds a workspace's servers, and opens its store and its index."""
