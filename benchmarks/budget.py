@@ -22,14 +22,14 @@ from vlogmine_core.events_pb2 import Video, VideoScored, Yield
 from vlogmine_core.settings import Settings
 from vlogmine_core.source_settings import SourceSettings
 from vlogmine_core.store import FolderStore
-from vlogmine_crawler.candidates import Candidates, Origin, Scope
-from vlogmine_crawler.discovery import Discovery
-from vlogmine_crawler.outcomes import Outcome
-from vlogmine_crawler.queue import Queue
+from vlogmine_crawler.budget.queue import Queue
+from vlogmine_crawler.discovery.candidates import Candidates, Origin, Scope
+from vlogmine_crawler.discovery.reading import Discovery
 from vlogmine_crawler.sources.source import Candidate, Page, Source
-from vlogmine_crawler.state import State, videos
-from vlogmine_crawler.summary import summarise
-from vlogmine_crawler.web import GuardedWeb
+from vlogmine_crawler.state.outcomes import Outcome
+from vlogmine_crawler.state.summary import summarise
+from vlogmine_crawler.state.tables import State, videos
+from vlogmine_crawler.web.client import GuardedWeb
 
 PURITY = 0.23  # the paper's share of search results that are of use
 QUERIES, PAGE_SIZE, VIDEOS_PER_UPLOADER = 823, 50, 10

@@ -34,12 +34,12 @@ from vlogmine_core.stored_pb2 import Labels, Manifest, Source
 from vlogmine_core.tasks import TASKS
 from vlogmine_core.times import SECOND
 from vlogmine_core.workspace import Workspace
-from vlogmine_crawler.candidates import Candidates, Scope, key_of
-from vlogmine_crawler.discovery import Discovery, connected
-from vlogmine_crawler.queue import Queue
-from vlogmine_crawler.results import collect
-from vlogmine_crawler.state import State
-from vlogmine_crawler.thumbnails import AT_ONCE, Gate
+from vlogmine_crawler.budget.queue import Queue
+from vlogmine_crawler.budget.results import collect
+from vlogmine_crawler.discovery.candidates import Candidates, Scope, key_of
+from vlogmine_crawler.discovery.reading import Discovery, connected
+from vlogmine_crawler.discovery.thumbnails import AT_ONCE, Gate
+from vlogmine_crawler.state.tables import State
 
 CANDIDATES = 216_000
 PER_QUERY, REPEATS = 250, 25  # a query lists its own videos, and some of the query before it

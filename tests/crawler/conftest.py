@@ -5,7 +5,7 @@ from sqlalchemy import Engine, event
 
 from vlogmine_core.settings import Settings
 from vlogmine_core.store import FolderStore
-from vlogmine_crawler.state import State
+from vlogmine_crawler.state.tables import State
 
 
 @pytest.fixture

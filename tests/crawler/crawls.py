@@ -4,13 +4,13 @@ from contextlib import closing, contextmanager
 
 from vlogmine_core.events_pb2 import Video, VideoScored, Yield
 from vlogmine_core.settings import Settings
-from vlogmine_crawler.candidates import Candidates, Origin, Scope
-from vlogmine_crawler.outcomes import Outcome
-from vlogmine_crawler.queue import Queue
+from vlogmine_crawler.budget.queue import Queue
+from vlogmine_crawler.discovery.candidates import Candidates, Origin, Scope
 from vlogmine_crawler.sources.source import Candidate
-from vlogmine_crawler.state import State
-from vlogmine_crawler.summary import summarise
-from vlogmine_crawler.web import GuardedWeb
+from vlogmine_crawler.state.outcomes import Outcome
+from vlogmine_crawler.state.summary import summarise
+from vlogmine_crawler.state.tables import State
+from vlogmine_crawler.web.client import GuardedWeb
 
 SITE = "https://videos.invalid/"
 

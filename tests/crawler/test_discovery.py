@@ -16,13 +16,13 @@ from vlogmine_core.errors import InputError, PassingError
 from vlogmine_core.events_pb2 import Video, VideoScored, Yield
 from vlogmine_core.settings import Settings
 from vlogmine_core.source_settings import SourceSettings
-from vlogmine_crawler import tallies
-from vlogmine_crawler.candidates import Origin, Scope
-from vlogmine_crawler.discovery import Discovery, working_scope
-from vlogmine_crawler.screening import video_of
+from vlogmine_crawler.budget import tallies
+from vlogmine_crawler.discovery.candidates import Origin, Scope
+from vlogmine_crawler.discovery.reading import Discovery, working_scope
+from vlogmine_crawler.discovery.screening import video_of
+from vlogmine_crawler.discovery.thumbnails import Gate
 from vlogmine_crawler.sources.source import Candidate, Page, Source, WaitError
-from vlogmine_crawler.state import State
-from vlogmine_crawler.thumbnails import Gate
+from vlogmine_crawler.state.tables import State
 
 
 class Scripted(Source):

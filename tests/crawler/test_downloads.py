@@ -11,10 +11,10 @@ from tests.web import serving
 from vlogmine_core.errors import InputError, PassingError, SetupError
 from vlogmine_core.events_pb2 import Video, VideoScored
 from vlogmine_core.settings import Settings
-from vlogmine_crawler.downloads import fetch_video
-from vlogmine_crawler.extraction import RATE_LIMITED, meaning_of
-from vlogmine_crawler.guard import RefusedError
+from vlogmine_crawler.downloads.stage import fetch_video
 from vlogmine_crawler.sources.source import WaitError
+from vlogmine_crawler.web.extraction import RATE_LIMITED, meaning_of
+from vlogmine_crawler.web.guard import RefusedError
 
 HTML = {"Content-Type": "text/html"}
 

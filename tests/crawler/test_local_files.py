@@ -9,9 +9,9 @@ from vlogmine_core.ledger import video_file
 from vlogmine_core.server_settings import StoreSettings
 from vlogmine_core.store import FolderStore
 from vlogmine_core.workspace import Workspace
-from vlogmine_crawler.folders import list_files
-from vlogmine_crawler.intake import admit
-from vlogmine_crawler.local_files import identify
+from vlogmine_crawler.intake.admission import admit
+from vlogmine_crawler.intake.folders import list_files
+from vlogmine_crawler.intake.local_files import identify
 
 
 def test_a_folder_gives_its_videos_once_and_nothing_else(tmp_path):

@@ -11,9 +11,9 @@ from tests.crawler.crawls import SITE, Crawl
 from vlogmine_core.crawler_settings import CrawlerSettings
 from vlogmine_core.errors import InputError, PassingError
 from vlogmine_core.events_pb2 import Yield
-from vlogmine_crawler import policy, tallies
-from vlogmine_crawler.queue import LEASE_SECONDS, RETRY_SECONDS
-from vlogmine_crawler.screening import check_licence
+from vlogmine_crawler.budget import policy, tallies
+from vlogmine_crawler.budget.queue import LEASE_SECONDS, RETRY_SECONDS
+from vlogmine_crawler.discovery.screening import check_licence
 from vlogmine_crawler.sources.source import UnavailableError, WaitError
 
 
@@ -56,7 +56,7 @@ def test_a_killed_crawler_s_video_is_taken_over_but_not_for_ever(state, skip):
 
 
 def test_a_lease_is_renewed_and_given_back(state, monkeypatch):
-    monkeypatch.setattr("vlogmine_crawler.queue.LEASE_SECONDS", 1)
+    monkeypatch.setattr("vlogmine_crawler.budget.queue.LEASE_SECONDS", 1)
     crawl = Crawl(state)
     crawl.list("a")
     with crawl.queue.keeping_leases():

@@ -2,12 +2,12 @@ import sys
 
 import pytest
 
-from vlogmine_crawler.watching import FolderWatch
+from vlogmine_crawler.intake.watching import FolderWatch
 
 
 def test_a_file_is_taken_once_it_rests_and_again_if_it_changes(tmp_path, monkeypatch):
     now = 0.0
-    monkeypatch.setattr("vlogmine_crawler.watching.time.monotonic", lambda: now)
+    monkeypatch.setattr("vlogmine_crawler.intake.watching.time.monotonic", lambda: now)
     watch, path = FolderWatch([tmp_path], settle_seconds=3), tmp_path / "a.mp4"
     (tmp_path / "b.mp4.part").touch()
     taken = []

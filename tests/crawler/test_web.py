@@ -12,11 +12,11 @@ from tests.crawler.crawls import open_web
 from tests.web import serving
 from vlogmine_core.errors import InputError, PassingError, SetupError
 from vlogmine_core.settings import Settings
-from vlogmine_crawler import pacing
-from vlogmine_crawler import web as web_module
-from vlogmine_crawler.guard import Guard, RefusedError, guarded, is_public
 from vlogmine_crawler.sources.source import WaitError
-from vlogmine_crawler.state import State, formats
+from vlogmine_crawler.state.tables import State, formats
+from vlogmine_crawler.web import client as web_module
+from vlogmine_crawler.web import pacing
+from vlogmine_crawler.web.guard import Guard, RefusedError, guarded, is_public
 
 
 @pytest.fixture

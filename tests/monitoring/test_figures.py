@@ -17,10 +17,10 @@ from vlogmine_core.errors import OutageError
 from vlogmine_core.server_settings import MetricsSettings
 from vlogmine_core.settings import Settings
 from vlogmine_core.workspace import Workspace
-from vlogmine_crawler import tallies
-from vlogmine_crawler.gauges import rest_gauges
-from vlogmine_crawler.listings import Listings
-from vlogmine_crawler.state import State
+from vlogmine_crawler.budget import tallies
+from vlogmine_crawler.discovery.listings import Listings
+from vlogmine_crawler.state.gauges import rest_gauges
+from vlogmine_crawler.state.tables import State
 
 
 def test_a_server_that_hangs_holds_up_no_scrape_and_is_asked_once(monkeypatch):

@@ -14,8 +14,8 @@ import pytest
 
 from tests.command_line import exported
 from tests.crawler.site import item, publish, stock
+from tests.crawler.sources import stand_ins
 from tests.services.stack import running_up
-from tests.sources import stand_ins
 from tests.waiting import wait_for
 from tests.web import serving
 from vlogmine_core.client import Client

@@ -25,11 +25,11 @@ from vlogmine_core.registry import Registry
 from vlogmine_core.s3_store import S3Store
 from vlogmine_core.store import FolderStore, load
 from vlogmine_core.stored_pb2 import Manifest, Source
-from vlogmine_crawler import tallies
-from vlogmine_crawler.candidates import Scope
-from vlogmine_crawler.downloads import fetch_video
-from vlogmine_crawler.intake import admit
-from vlogmine_crawler.state import State
+from vlogmine_crawler.budget import tallies
+from vlogmine_crawler.discovery.candidates import Scope
+from vlogmine_crawler.downloads.stage import fetch_video
+from vlogmine_crawler.intake.admission import admit
+from vlogmine_crawler.state.tables import State
 
 BROKEN = "/videos/broken.mp4"  # the stored workspace's failure, which `retry` meets again
 

@@ -9,7 +9,7 @@ from tests.crawler.site import item, publish
 from tests.videos import shot, write_video
 from vlogmine_core.s3_store import S3Store
 from vlogmine_core.settings import Settings
-from vlogmine_crawler.state import State
+from vlogmine_crawler.state.tables import State
 
 
 def test_copies_share_one_queue_in_postgresql(postgres, tmp_path):

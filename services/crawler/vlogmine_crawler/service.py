@@ -13,14 +13,14 @@ from vlogmine_core.kafka.clients import Sender, letter_of
 from vlogmine_core.kafka.handling import Stage, patiently
 from vlogmine_core.kafka.service import Service
 from vlogmine_core.store import FolderStore, Store
-from vlogmine_crawler.backlog import require_short_backlog
-from vlogmine_crawler.downloads import Downloader
-from vlogmine_crawler.gauges import crawl_gauges, rest_gauges, store_gauges
-from vlogmine_crawler.intake import admit, first_event, is_done, known_source
-from vlogmine_crawler.state import State
-from vlogmine_crawler.thumbnails import Gate
+from vlogmine_crawler.discovery.thumbnails import Gate
+from vlogmine_crawler.downloads.backlog import require_short_backlog
+from vlogmine_crawler.downloads.stage import Downloader
+from vlogmine_crawler.intake.admission import admit, first_event, is_done, known_source
+from vlogmine_crawler.intake.watching import FolderWatch
+from vlogmine_crawler.state.gauges import crawl_gauges, rest_gauges, store_gauges
+from vlogmine_crawler.state.tables import State
 from vlogmine_crawler.unattended import Unattended
-from vlogmine_crawler.watching import FolderWatch
 
 SCAN_SECONDS = 1.0
 log = logging.getLogger(__name__)

@@ -15,18 +15,24 @@ from vlogmine_core.kafka.clients import Sender, letter_of
 from vlogmine_core.kafka.handling import patiently
 from vlogmine_core.kafka.service import Service, Task
 from vlogmine_core.store import Store
-from vlogmine_crawler import tallies, yield_feed
-from vlogmine_crawler.backlog import require_short_backlog
-from vlogmine_crawler.candidates import Candidates, Scope
-from vlogmine_crawler.discovery import Discovery, connected, contained, without_key, working_scope
-from vlogmine_crawler.downloads import Downloader
-from vlogmine_crawler.intake import admit, first_event
-from vlogmine_crawler.listings import Listings
-from vlogmine_crawler.outcomes import Outcome, Step
-from vlogmine_crawler.queue import Queue
-from vlogmine_crawler.results import collect, record_miss
-from vlogmine_crawler.state import State
-from vlogmine_crawler.thumbnails import Gate
+from vlogmine_crawler.budget import tallies, yield_feed
+from vlogmine_crawler.budget.queue import Queue
+from vlogmine_crawler.budget.results import collect, record_miss
+from vlogmine_crawler.discovery.candidates import Candidates, Scope
+from vlogmine_crawler.discovery.listings import Listings
+from vlogmine_crawler.discovery.reading import (
+    Discovery,
+    connected,
+    contained,
+    without_key,
+    working_scope,
+)
+from vlogmine_crawler.discovery.thumbnails import Gate
+from vlogmine_crawler.downloads.backlog import require_short_backlog
+from vlogmine_crawler.downloads.stage import Downloader
+from vlogmine_crawler.intake.admission import admit, first_event
+from vlogmine_crawler.state.outcomes import Outcome, Step
+from vlogmine_crawler.state.tables import State
 
 IDLE_SECONDS = 1.0
 REOPEN_SECONDS = 300

@@ -11,7 +11,7 @@ from pydantic.alias_generators import to_camel
 
 from vlogmine_core.errors import InputError, PassingError
 from vlogmine_core.source_settings import SourceSettings
-from vlogmine_crawler.licences import normalise
+from vlogmine_crawler.sources.licences import normalise
 from vlogmine_crawler.sources.source import Candidate, Page
 
 LONGEST_TEXT = 500

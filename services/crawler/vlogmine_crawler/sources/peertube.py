@@ -9,9 +9,9 @@ import httpx
 from pydantic import ValidationError
 
 from vlogmine_core.errors import InputError
-from vlogmine_crawler.licences import is_allowed
 from vlogmine_crawler.sources import links
 from vlogmine_crawler.sources.answers import Json, numbered, page_of, read_json, require_ok
+from vlogmine_crawler.sources.licences import is_allowed
 from vlogmine_crawler.sources.searching import CHANNEL, Service
 from vlogmine_crawler.sources.source import Candidate, Outcome, Page
 

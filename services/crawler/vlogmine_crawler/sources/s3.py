@@ -18,10 +18,10 @@ from vlogmine_core.server_settings import StoreSettings
 from vlogmine_core.settings import Settings
 from vlogmine_core.source_settings import SourceSettings
 from vlogmine_core.suffixes import VIDEO_SUFFIXES
-from vlogmine_crawler.allowance import Allowance
-from vlogmine_crawler.guard import proxy_remark
+from vlogmine_crawler.downloads.allowance import Allowance
 from vlogmine_crawler.sources.answers import page_of
 from vlogmine_crawler.sources.source import Candidate, Page, Source, UnavailableError, Web
+from vlogmine_crawler.web.guard import proxy_remark
 
 PAGE_SIZE = 1000
 

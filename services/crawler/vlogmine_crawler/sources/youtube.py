@@ -12,10 +12,10 @@ from pydantic import Field
 from vlogmine_core.errors import InputError, PassingError, SetupError
 from vlogmine_core.settings import Settings
 from vlogmine_core.source_settings import SourceSettings
-from vlogmine_crawler.licences import YOUTUBE_STANDARD, is_allowed
 from vlogmine_crawler.sources import links
 from vlogmine_crawler.sources.answers import Json, numbered, page_of
 from vlogmine_crawler.sources.feed import Node, read_feed, title_of
+from vlogmine_crawler.sources.licences import YOUTUBE_STANDARD, is_allowed
 from vlogmine_crawler.sources.searching import CHANNEL, Service
 from vlogmine_crawler.sources.source import Candidate, Outcome, Page, UnavailableError, Web
 from vlogmine_crawler.sources.youtube_api import DataApi, StaleTokenError

@@ -8,12 +8,12 @@ from vlogmine_core.events_pb2 import Video
 from vlogmine_core.identity import is_local
 from vlogmine_core.settings import Settings
 from vlogmine_core.times import SECOND
-from vlogmine_crawler import licences
-from vlogmine_crawler.outcomes import DeclinedError, Outcome
+from vlogmine_crawler.sources import licences
 from vlogmine_crawler.sources.answers import plain
 from vlogmine_crawler.sources.links import LONGEST_URL
 from vlogmine_crawler.sources.source import Candidate, Source, UnavailableError
-from vlogmine_crawler.web import host_of
+from vlogmine_crawler.state.outcomes import DeclinedError, Outcome
+from vlogmine_crawler.web.client import host_of
 
 WRONG_LICENCE = "its licence is {} (crawler.licences)"
 

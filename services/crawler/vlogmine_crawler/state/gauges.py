@@ -8,11 +8,11 @@ from prometheus_client.core import CounterMetricFamily, GaugeMetricFamily, Metri
 
 from vlogmine_core.settings import Settings
 from vlogmine_core.store import Store
-from vlogmine_crawler.intake import stored_video_bytes
-from vlogmine_crawler.outcomes import Outcome
-from vlogmine_crawler.state import State, listings
-from vlogmine_crawler.summary import source_reports, spent_quotas
-from vlogmine_crawler.tallies import TOTAL, has_reached_target, tally_of
+from vlogmine_crawler.budget.tallies import TOTAL, has_reached_target, tally_of
+from vlogmine_crawler.intake.admission import stored_video_bytes
+from vlogmine_crawler.state.outcomes import Outcome
+from vlogmine_crawler.state.summary import source_reports, spent_quotas
+from vlogmine_crawler.state.tables import State, listings
 
 
 def crawl_gauges(state: State, settings: Settings) -> Iterator[Metric]:

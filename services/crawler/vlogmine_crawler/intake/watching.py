@@ -7,7 +7,7 @@ from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from pathlib import Path
 
-from vlogmine_crawler.folders import list_files
+from vlogmine_crawler.intake.folders import list_files
 
 State = tuple[int, int]  # a file's size and its time of change
 

@@ -2,7 +2,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from vlogmine_crawler.licences import is_allowed, normalise
+from vlogmine_crawler.sources.licences import is_allowed, normalise
 
 
 @pytest.mark.parametrize(

@@ -4,7 +4,7 @@ from types import SimpleNamespace
 import pytest
 
 from tests.crawler.crawls import open_web
-from tests.sources import stand_ins
+from tests.crawler.sources import stand_ins
 from vlogmine_core.settings import Settings
 from vlogmine_core.source_settings import SourceSettings
 from vlogmine_crawler.sources import open_source

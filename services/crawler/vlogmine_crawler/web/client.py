@@ -12,10 +12,10 @@ import httpx
 from vlogmine_core.errors import InputError, PassingError
 from vlogmine_core.settings import Settings
 from vlogmine_core.workers import Report
-from vlogmine_crawler.apart import Apart
-from vlogmine_crawler.guard import Guard, RefusedError, guarded, proxy_remark
-from vlogmine_crawler.pacing import Pacer
-from vlogmine_crawler.state import State
+from vlogmine_crawler.state.tables import State
+from vlogmine_crawler.web.apart import Apart
+from vlogmine_crawler.web.guard import Guard, RefusedError, guarded, proxy_remark
+from vlogmine_crawler.web.pacing import Pacer
 
 TIMEOUT_SECONDS = 30
 REST_SECONDS = 45  # after a timeout, so that a silent host does not take all of the time
@@ -145,7 +145,7 @@ def _extract(
     options: dict[str, object],
     report: Report,
 ) -> dict[str, object]:
-    from vlogmine_crawler.extraction import extractor  # slow to import
+    from vlogmine_crawler.web.extraction import extractor  # slow to import
 
     with closing(State(settings, database_file)) as state:
         pacer = Pacer(state, settings.crawler, lambda: report(0.0))

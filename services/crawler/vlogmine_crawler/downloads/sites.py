@@ -9,15 +9,15 @@ from vlogmine_core.errors import InputError, PassingError, SetupError
 from vlogmine_core.events_pb2 import Video
 from vlogmine_core.settings import Settings
 from vlogmine_core.source_settings import SourceSettings
-from vlogmine_crawler.allowance import Allowance
-from vlogmine_crawler.extraction import extractor
-from vlogmine_crawler.guard import Guard
-from vlogmine_crawler.pacing import Pacer
-from vlogmine_crawler.screening import check_length, check_licence
+from vlogmine_crawler.discovery.screening import check_length, check_licence
+from vlogmine_crawler.downloads.allowance import Allowance
 from vlogmine_crawler.sources import open_source, youtube_links
 from vlogmine_crawler.sources.source import UnavailableError
-from vlogmine_crawler.state import State
-from vlogmine_crawler.web import GuardedWeb, host_of
+from vlogmine_crawler.state.tables import State
+from vlogmine_crawler.web.client import GuardedWeb, host_of
+from vlogmine_crawler.web.extraction import extractor
+from vlogmine_crawler.web.guard import Guard
+from vlogmine_crawler.web.pacing import Pacer
 
 # One stream, since joining sound to it would take ffmpeg, and no stage listens.
 STREAM = "bestvideo*[protocol~='^(https?|m3u8(_native)?|http_dash_segments)$']"

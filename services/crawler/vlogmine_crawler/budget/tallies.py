@@ -7,10 +7,10 @@ import sqlalchemy as sql
 
 from vlogmine_core.crawler_settings import CrawlerSettings
 from vlogmine_core.events_pb2 import Yield
-from vlogmine_crawler import policy
-from vlogmine_crawler.outcomes import Step
+from vlogmine_crawler.budget import policy
 from vlogmine_crawler.sources.answers import plain
-from vlogmine_crawler.state import listings, tallies, videos
+from vlogmine_crawler.state.outcomes import Step
+from vlogmine_crawler.state.tables import listings, tallies, videos
 
 TOTAL = ("crawl", "")
 

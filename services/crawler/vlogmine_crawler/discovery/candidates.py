@@ -11,14 +11,14 @@ import sqlalchemy as sql
 from vlogmine_core import keys
 from vlogmine_core.events_pb2 import Video, VideoScored
 from vlogmine_core.settings import Settings
-from vlogmine_crawler import policy
-from vlogmine_crawler.outcomes import MAY_PASS, DeclinedError, Outcome, Step
-from vlogmine_crawler.screening import is_allowed_now, screen
+from vlogmine_crawler.budget import policy
+from vlogmine_crawler.budget.tallies import tally_of
+from vlogmine_crawler.discovery.screening import is_allowed_now, screen
 from vlogmine_crawler.sources.answers import plain
 from vlogmine_crawler.sources.source import Candidate, UnavailableError
-from vlogmine_crawler.state import State, videos
-from vlogmine_crawler.tallies import tally_of
-from vlogmine_crawler.web import host_of
+from vlogmine_crawler.state.outcomes import MAY_PASS, DeclinedError, Outcome, Step
+from vlogmine_crawler.state.tables import State, videos
+from vlogmine_crawler.web.client import host_of
 
 TYPED = "(typed)"  # the source of what `mine` and `submit` found in a playlist, channel or feed
 LOOK_SECONDS = 120  # the lease on fetching a video's thumbnails

@@ -17,7 +17,7 @@ from vlogmine_core.settings import Settings
 from vlogmine_core.store import Store
 from vlogmine_core.stored_pb2 import Source
 from vlogmine_core.suffixes import VIDEO_SUFFIXES
-from vlogmine_crawler.local_files import identify
+from vlogmine_crawler.intake.local_files import identify
 
 
 def known_source(url: str, store: Store) -> Source | None:

@@ -16,15 +16,15 @@ from vlogmine_core.settings import Settings
 from vlogmine_core.store import Store
 from vlogmine_core.stored_pb2 import Source
 from vlogmine_core.workers import Report
-from vlogmine_crawler.allowance import Allowance
-from vlogmine_crawler.apart import Apart
-from vlogmine_crawler.intake import fill_in, record_arrival, refuse_copy, require_room
-from vlogmine_crawler.pacing import outwaiting
-from vlogmine_crawler.screening import check_licence
+from vlogmine_crawler.discovery.screening import check_licence
+from vlogmine_crawler.discovery.thumbnails import keep_thumbnails
+from vlogmine_crawler.downloads.allowance import Allowance
+from vlogmine_crawler.intake.admission import fill_in, record_arrival, refuse_copy, require_room
 from vlogmine_crawler.sources.source import Outcome, UnavailableError
-from vlogmine_crawler.state import State
-from vlogmine_crawler.thumbnails import keep_thumbnails
-from vlogmine_crawler.web import GuardedWeb, host_of
+from vlogmine_crawler.state.tables import State
+from vlogmine_crawler.web.apart import Apart
+from vlogmine_crawler.web.client import GuardedWeb, host_of
+from vlogmine_crawler.web.pacing import outwaiting
 
 UNAVAILABLE: dict[int, Outcome] = {
     401: "private",
@@ -94,7 +94,7 @@ def _download(
 ) -> None:
     """A download that ends early raises, so a part never passes for the whole."""
     if video.fetch == "ytdlp":
-        from vlogmine_crawler.site_downloads import download_from_site  # slow to import
+        from vlogmine_crawler.downloads.sites import download_from_site  # slow to import
 
         fill_in(video, download_from_site(video, path, settings, state, on_progress))
         return

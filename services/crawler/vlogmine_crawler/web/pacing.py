@@ -10,7 +10,7 @@ import sqlalchemy as sql
 
 from vlogmine_core.crawler_settings import CrawlerSettings
 from vlogmine_crawler.sources.source import WaitError
-from vlogmine_crawler.state import State, paces, put, quotas
+from vlogmine_crawler.state.tables import State, paces, put, quotas
 
 BURST = 10  # what a rested host gets at once
 USUAL_HOLD_SECONDS = 60  # after a 429 that names no time

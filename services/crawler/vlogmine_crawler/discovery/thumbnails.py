@@ -13,10 +13,10 @@ from vlogmine_core.events_pb2 import VideoCandidate, VideoScored
 from vlogmine_core.settings import Limits, Settings
 from vlogmine_core.store import Store, save
 from vlogmine_core.stored_pb2 import Sample, Samples
-from vlogmine_crawler.candidates import Candidates, Look, Scope, key_of
+from vlogmine_crawler.discovery.candidates import Candidates, Look, Scope, key_of
 from vlogmine_crawler.sources.source import WaitError
-from vlogmine_crawler.state import State
-from vlogmine_crawler.web import GuardedWeb
+from vlogmine_crawler.state.tables import State
+from vlogmine_crawler.web.client import GuardedWeb
 
 AT_ONCE = 8  # so that one slow host does not hold up the others
 LONGEST_WAIT_SECONDS = 3600

@@ -12,10 +12,10 @@ from yt_dlp.networking.exceptions import HTTPError, TransportError
 from yt_dlp.utils import YoutubeDLError
 
 from vlogmine_core.errors import InputError, PassingError, VlogmineError
-from vlogmine_crawler.guard import Guard, RefusedError, guarded, proxy_remark
-from vlogmine_crawler.pacing import Pacer
 from vlogmine_crawler.sources.source import Outcome, UnavailableError
-from vlogmine_crawler.web import TIMEOUT_SECONDS, host_of
+from vlogmine_crawler.web.client import TIMEOUT_SECONDS, host_of
+from vlogmine_crawler.web.guard import Guard, RefusedError, guarded, proxy_remark
+from vlogmine_crawler.web.pacing import Pacer
 
 SITE_HOLD_SECONDS = 3600  # what YouTube's message states
 # yt-dlp has only words for these. The first that fits counts: YouTube starts most of them with

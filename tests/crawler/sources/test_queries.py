@@ -6,7 +6,7 @@ import pytest
 from vlogmine.commands.queries import queries
 from vlogmine_core.errors import SetupError
 from vlogmine_core.settings import Settings
-from vlogmine_crawler.queries import queries_with_languages, search_queries
+from vlogmine_crawler.discovery.queries import queries_with_languages, search_queries
 
 
 def extended(folder, text):

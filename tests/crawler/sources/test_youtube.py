@@ -5,7 +5,7 @@ from datetime import datetime
 
 import pytest
 
-from tests.sources.stand_ins import YouTube
+from tests.crawler.sources.stand_ins import YouTube
 from vlogmine_core.errors import InputError, PassingError, SetupError
 from vlogmine_crawler.sources.source import Candidate, UnavailableError, WaitError
 from vlogmine_crawler.sources.youtube_api import next_reset

@@ -12,16 +12,16 @@ import sqlalchemy as sql
 from vlogmine_core.errors import InputError, OutageError, PassingError
 from vlogmine_core.events_pb2 import Video, Yield
 from vlogmine_core.settings import Settings
-from vlogmine_crawler import policy, tallies
-from vlogmine_crawler.candidates import Scope, key_of
-from vlogmine_crawler.forgetting import delete_row
-from vlogmine_crawler.guard import RefusedError
-from vlogmine_crawler.outcomes import WORTH_A_RETRY, DeclinedError, Outcome, Step
-from vlogmine_crawler.pacing import Pacer, busy_hosts
+from vlogmine_crawler.budget import policy, tallies
+from vlogmine_crawler.discovery.candidates import Scope, key_of
 from vlogmine_crawler.sources.answers import plain
 from vlogmine_crawler.sources.source import UnavailableError, WaitError
-from vlogmine_crawler.state import State, paces, put, videos
-from vlogmine_crawler.web import host_of
+from vlogmine_crawler.state.forgetting import delete_row
+from vlogmine_crawler.state.outcomes import WORTH_A_RETRY, DeclinedError, Outcome, Step
+from vlogmine_crawler.state.tables import State, paces, put, videos
+from vlogmine_crawler.web.client import host_of
+from vlogmine_crawler.web.guard import RefusedError
+from vlogmine_crawler.web.pacing import Pacer, busy_hosts
 
 LEASE_SECONDS = 30
 RETRY_SECONDS = (5, 300, 3600, 6 * 3600)

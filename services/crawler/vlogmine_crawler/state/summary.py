@@ -8,9 +8,9 @@ from itertools import pairwise
 import sqlalchemy as sql
 
 from vlogmine_core.settings import Settings
-from vlogmine_crawler.outcomes import Outcome, Step
-from vlogmine_crawler.state import State, listings, paces, quotas, reports, videos
-from vlogmine_crawler.tallies import TOTAL, capped_uploaders, tally_of
+from vlogmine_crawler.budget.tallies import TOTAL, capped_uploaders, tally_of
+from vlogmine_crawler.state.outcomes import Outcome, Step
+from vlogmine_crawler.state.tables import State, listings, paces, quotas, reports, videos
 
 RECENT = 500  # the downloads that an estimate rests on
 PAUSE_SECONDS = 3600  # a longer gap between two of them means that the crawler was off

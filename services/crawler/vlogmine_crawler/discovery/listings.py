@@ -7,11 +7,11 @@ from typing import Any, NamedTuple
 import sqlalchemy as sql
 
 from vlogmine_core.crawler_settings import CrawlerSettings
-from vlogmine_crawler import policy
-from vlogmine_crawler.candidates import key_of
+from vlogmine_crawler.budget import policy
+from vlogmine_crawler.budget.tallies import capped_uploaders
+from vlogmine_crawler.discovery.candidates import key_of
 from vlogmine_crawler.sources.source import Page
-from vlogmine_crawler.state import State, listings, put, reports, tallies
-from vlogmine_crawler.tallies import capped_uploaders
+from vlogmine_crawler.state.tables import State, listings, put, reports, tallies
 
 LEASE_SECONDS = 300
 POLLS_PER_SEARCH = 24  # searches and followed uploaders are read that much less often

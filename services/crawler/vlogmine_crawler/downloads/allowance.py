@@ -7,7 +7,7 @@ from collections.abc import Callable
 
 from vlogmine_core.crawler_settings import CrawlerSettings
 from vlogmine_core.errors import PassingError, SetupError
-from vlogmine_crawler.outcomes import DeclinedError, Outcome
+from vlogmine_crawler.state.outcomes import DeclinedError, Outcome
 
 SPARE_BYTES = 10**9
 

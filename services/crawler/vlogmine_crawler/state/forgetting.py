@@ -8,8 +8,8 @@ import sqlalchemy as sql
 from vlogmine_core import keys
 from vlogmine_core.erasure_pb2 import Erasure
 from vlogmine_core.events_pb2 import Video
-from vlogmine_crawler.outcomes import SAME_VIDEO, Outcome
-from vlogmine_crawler.state import State, listings, tallies, videos
+from vlogmine_crawler.state.outcomes import SAME_VIDEO, Outcome
+from vlogmine_crawler.state.tables import State, listings, tallies, videos
 
 
 def listed_by(uploaders: Collection[str], state: State) -> list[Video]:

@@ -15,16 +15,16 @@ from vlogmine_core.settings import Settings
 from vlogmine_core.source_settings import SourceSettings
 from vlogmine_core.store import Store
 from vlogmine_core.workers import attempt
-from vlogmine_crawler.candidates import TYPED, Candidates, Origin, Scope, key_of
-from vlogmine_crawler.listings import Listings
-from vlogmine_crawler.queries import search_queries
-from vlogmine_crawler.queue import Queue
-from vlogmine_crawler.screening import video_of
+from vlogmine_crawler.budget.queue import Queue
+from vlogmine_crawler.discovery.candidates import TYPED, Candidates, Origin, Scope, key_of
+from vlogmine_crawler.discovery.listings import Listings
+from vlogmine_crawler.discovery.queries import search_queries
+from vlogmine_crawler.discovery.screening import video_of
 from vlogmine_crawler.sources import open_source
 from vlogmine_crawler.sources.answers import plain
 from vlogmine_crawler.sources.source import Candidate, Page, Source, WaitError
-from vlogmine_crawler.state import State
-from vlogmine_crawler.web import GuardedWeb
+from vlogmine_crawler.state.tables import State
+from vlogmine_crawler.web.client import GuardedWeb
 
 Found = list[tuple[Candidate, Video]]
 T = TypeVar("T")

@@ -10,9 +10,9 @@ from vlogmine_core.identity import name_of
 from vlogmine_core.ledger import manifest_of, settle, source_at
 from vlogmine_core.store import Store
 from vlogmine_core.stored_pb2 import Manifest
-from vlogmine_crawler.outcomes import SAME_VIDEO, WORTH_A_RETRY, Outcome
-from vlogmine_crawler.queue import Queue
-from vlogmine_crawler.thumbnails import waiting_key
+from vlogmine_crawler.budget.queue import Queue
+from vlogmine_crawler.discovery.thumbnails import waiting_key
+from vlogmine_crawler.state.outcomes import SAME_VIDEO, WORTH_A_RETRY, Outcome
 
 YieldsOf = Callable[[Manifest], Iterable[VideoYield]]
 

@@ -1,0 +1,1 @@
+"""Which candidate is downloaded next, and what the finished ones teach."""

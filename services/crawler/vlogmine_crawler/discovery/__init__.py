@@ -1,0 +1,1 @@
+"""From a source's pages to candidates that have passed the thumbnail gate."""

@@ -1,0 +1,1 @@
+"""How files, folders and watched folders enter the pipeline."""

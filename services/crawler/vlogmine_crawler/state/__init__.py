@@ -1,0 +1,1 @@
+"""The crawler's database, and the reports that are read from it."""
