@@ -6,6 +6,7 @@ from pathlib import Path
 
 import av
 
+from benchmarks.inputs import repeat
 from benchmarks.meter import measure
 from vlogmine.mining.inputs import find_files
 
@@ -13,24 +14,6 @@ from vlogmine.mining.inputs import find_files
 def is_1080p(path: Path) -> bool:
     with av.open(str(path)) as container:
         return container.streams.video[0].height == 1080
-
-
-def repeat(source: Path, target: Path, seconds: float) -> None:
-    with av.open(str(target), "w") as output:
-        with av.open(str(source)) as container:
-            stream = output.add_stream_from_template(container.streams.video[0])
-        offset, done = 0, False
-        while not done:
-            with av.open(str(source)) as container:
-                packets = [packet for packet in container.demux(video=0) if packet.size]
-            times = [packet.pts or 0 for packet in packets]
-            for packet, time in zip(packets, times, strict=True):
-                shift = offset - min(times)
-                packet.pts, packet.dts = time + shift, (packet.dts or 0) + shift
-                done = packet.pts * packet.time_base >= seconds
-                packet.stream = stream
-                output.mux(packet)
-            offset += (max(times) - min(times)) * len(times) // (len(times) - 1)
 
 
 def main() -> None:

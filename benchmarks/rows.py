@@ -4,12 +4,21 @@ from dataclasses import dataclass
 from pathlib import Path
 
 
+class Skipped(Exception):
+    """The rest of a part cannot be measured here, and why."""
+
+
 @dataclass(frozen=True)
 class Bench:
     data: Path  # the test data
     videos: list[Path]  # the user's, or the test vlogs
     inputs: Path  # made videos, which are kept between runs
     out: Path  # emptied at the start of a run; a part writes under its own name
+    sift: bool = False  # whether to run the VLOG paper's procedure too
+
+    def require_data(self) -> None:
+        if not self.data.is_dir():
+            raise Skipped(f"it needs the test data, which is not in {self.data}")
 
 
 @dataclass(frozen=True)
