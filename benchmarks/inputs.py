@@ -26,7 +26,7 @@ Codec = Literal["h264", "vp9", "av1"]
 
 FPS = 30
 KEYFRAME_SECONDS = 5
-SHOT_FRAMES = (2 * FPS + 10, 5 * FPS)
+MIN_SHOT_FRAMES = 70
 MIN_SOURCE_FPS = 23
 REEL_SECONDS = {360: 120, 720: 40, 1080: 30, 2160: 10}
 
@@ -120,14 +120,15 @@ def _shots(bench: Bench, height: int) -> list[Shot]:
     draw.shuffle(clips)
     shots: list[Shot] = []
     left = REEL_SECONDS[height] * FPS
+    longest = max(5 * FPS, left // 10)
     for clip in clips:
         with av.open(str(clip)) as container:
             smooth = (container.streams.video[0].average_rate or 0) >= MIN_SOURCE_FPS
             whole = (container.duration or 0) * FPS // av.time_base - 5  # the sound may be longer
-        frames = min(draw.randint(*SHOT_FRAMES), whole)
-        if left - frames < SHOT_FRAMES[0]:
+        frames = min(draw.randint(MIN_SHOT_FRAMES, longest), whole)
+        if left - frames < MIN_SHOT_FRAMES:
             frames = left
-        if smooth and SHOT_FRAMES[0] <= frames <= whole:
+        if smooth and MIN_SHOT_FRAMES <= frames <= whole:
             shots.append(Shot(clip, frames))
             if not (left := left - frames):
                 return shots

@@ -3,6 +3,7 @@
 import resource
 import subprocess
 import sys
+import threading
 import time
 from collections.abc import Sequence
 from contextlib import suppress
@@ -21,21 +22,39 @@ class Cost:
     peak_megabytes: float  # resident memory, summed over the processes
 
 
+class _Watch(threading.Thread):
+    def __init__(self, pid: int) -> None:
+        super().__init__(daemon=True)
+        self._root = psutil.Process(pid)
+        self.ended = threading.Event()
+        self.peak_bytes = 0
+        self.cpu_seconds: dict[psutil.Process, float] = {}
+
+    def run(self) -> None:
+        while not self.ended.wait(POLL_SECONDS):
+            with suppress(psutil.Error):  # a process may end between the listing and the reading
+                tree = [self._root, *self._root.children(recursive=True)]
+                self.cpu_seconds |= {member: sum(member.cpu_times()[:2]) for member in tree}
+                resident = sum(member.memory_info().rss for member in tree)
+                self.peak_bytes = max(self.peak_bytes, resident)
+
+
 def measure(module: str, arguments: Sequence[str | Path], output: Path) -> Cost:
-    """Runs `python -m module`. The kernel counts the CPU time of each worker it waits for."""
+    """Runs `python -m module`."""
     before = _children_cpu_seconds()
     started = time.monotonic()
-    peak = 0
-    with output.open("wb") as file:
-        process = psutil.Popen([sys.executable, "-m", module, *map(str, arguments)], stdout=file)
-        while process.poll() is None:
-            with suppress(psutil.Error):  # a process may end between the listing and the reading
-                tree = [process, *process.children(recursive=True)]
-                peak = max(peak, sum(member.memory_info().rss for member in tree))
-            time.sleep(POLL_SECONDS)
+    command = [sys.executable, "-m", module, *map(str, arguments)]
+    with output.open("wb") as file, subprocess.Popen(command, stdout=file) as process:
+        watch = _Watch(process.pid)
+        watch.start()
+    wall_seconds = time.monotonic() - started
+    watch.ended.set()
+    watch.join()
     if process.returncode:
         raise subprocess.CalledProcessError(process.returncode, module)
-    return Cost(_children_cpu_seconds() - before, time.monotonic() - started, peak / 1e6)
+    # The kernel's count is exact, but leaves out a worker that its parent did not wait for.
+    cpu_seconds = max(_children_cpu_seconds() - before, sum(watch.cpu_seconds.values()))
+    return Cost(cpu_seconds, wall_seconds, watch.peak_bytes / 1e6)
 
 
 def _children_cpu_seconds() -> float:
