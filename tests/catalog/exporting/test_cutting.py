@@ -22,8 +22,9 @@ from tests.catalog.exporting.numbered import (
 from tests.conftest import unavailable
 from tests.videos import write_video
 from vlogmine_catalog.exporting.video import cutting
-from vlogmine_catalog.exporting.video.cutting import Cut, cut_video
+from vlogmine_catalog.exporting.video.cutting import cut_video
 from vlogmine_catalog.exporting.video.h264 import ParameterSets
+from vlogmine_catalog.exporting.video.job import Cut
 from vlogmine_core.errors import InputError
 from vlogmine_core.settings import Limits
 from vlogmine_core.video.reader import VideoReader
@@ -42,6 +43,7 @@ SOURCES = {
     "late.ts": ({"times": [7.3 + n / 25 for n in range(120)]}, False),
     "untimed.avi": ({}, False),
     "vp9.webm": ({"codec": "libvpx-vp9", "options": {"g": "30", "cpu-used": "8"}}, False),
+    "av1.mp4": ({"codec": "libsvtav1", "options": {"g": "30", "preset": "12"}}, False),
     "mpeg4.mp4": ({"codec": "mpeg4", "options": {"bf": "2", "g": "12"}}, False),
 }
 SPANS = [(3, 41), (41, 50), (50, 51), (74, 200)]  # of frames
@@ -117,7 +119,9 @@ def test_edges_between_frames_take_those_that_start_inside(sources, tmp_path):
     assert opencv_numbers(file) == list(range(11, 51))
 
 
-@pytest.mark.parametrize("name", ["b-frames.mp4", "open-groups.mp4", "trimmed.mp4", "vp9.webm"])
+@pytest.mark.parametrize(
+    "name", ["b-frames.mp4", "open-groups.mp4", "trimmed.mp4", "vp9.webm", "av1.mp4"]
+)
 def test_an_indexed_video_is_not_decoded_from_its_start(sources, name, tmp_path, monkeypatch):
     monkeypatch.delattr(cutting._Cutter, "by_frames")
     for made in sources[name].cut([(49, 77), (77, 102)], tmp_path):

@@ -8,8 +8,7 @@ from dataclasses import dataclass, field
 
 from vlogmine_catalog.exporting.choosing import ChosenClip
 from vlogmine_catalog.exporting.targets import Folder
-from vlogmine_catalog.exporting.video.cutting import Cut
-from vlogmine_catalog.exporting.video.job import Order, cut_order
+from vlogmine_catalog.exporting.video.job import Cut, Order, cut_order
 from vlogmine_catalog.inventory import Entry, Failure
 from vlogmine_catalog.reading import Catalog
 from vlogmine_core.cores import cores

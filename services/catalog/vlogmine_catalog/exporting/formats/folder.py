@@ -1,14 +1,12 @@
 """A folder of MP4 files for each split, with metadata as Hugging Face's `videofolder` reads it."""
 
-from collections import deque
 from contextlib import ExitStack
-
-import pyarrow.compute as pc
+from functools import cache
 
 from vlogmine_catalog.exporting.choosing import ChosenClip
 from vlogmine_catalog.exporting.columns import schema_of
 from vlogmine_catalog.exporting.formats import listing
-from vlogmine_catalog.exporting.formats.parquet import tables_of, writer_to
+from vlogmine_catalog.exporting.formats.parquet import convert
 from vlogmine_catalog.exporting.formats.shapes import Description, Job, Layout
 from vlogmine_catalog.exporting.targets import Folder
 
@@ -23,20 +21,17 @@ def _file_of(clip: ChosenClip) -> str:
 
 
 def _write(job: Job, folder: Folder) -> Description:
-    deque(listing.listed(job, folder, _file_of), maxlen=0)
-    schema, splits = schema_of(job.census, job.has_video), sorted(job.census.splits)
+    # The schema needs the names of all classes, which only the last record makes sure.
     with ExitStack() as files:
-        writers = {}
-        for split in splits:
-            file = files.enter_context(folder.writing(f"{split}/metadata.parquet"))
-            writers[split] = files.enter_context(writer_to(file, schema))
-        for table in tables_of(folder.root / listing.RECORDS, schema):
-            if job.has_video:  # here a name counts from the split's folder
-                names = pc.replace_substring_regex(table["file_name"], "^.*/", "")
-                table = table.set_column(len(schema) - 1, "file_name", names)
-            for split, writer in writers.items():
-                if len(own := table.filter(pc.field("split") == split)):
-                    writer.write_table(own)
+        spool_of = cache(lambda split: files.enter_context((job.scratch / split).open("wb")))
+        for clip, line, _ in listing.listed(job, folder, _file_of):
+            # Here a name counts from the split's folder.
+            named = listing.with_file_name(line, f"{clip.id}.mp4") if job.has_video else line
+            spool_of(clip.split).write(named + b"\n")
+    schema, splits = schema_of(job.census, job.has_video), sorted(job.census.splits)
+    for split in splits:
+        with folder.writing(f"{split}/metadata.parquet") as file:
+            convert(job.scratch / split, schema, file)
     patterns = ["*.mp4", "metadata.parquet"] if job.has_video else ["metadata.parquet"]
     data = [{"split": split, "path": [f"{split}/{each}" for each in patterns]} for split in splits]
     return Description({"configs": [{"config_name": "default", "data_files": data}]}, CONTENTS)

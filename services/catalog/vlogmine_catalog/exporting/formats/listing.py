@@ -20,7 +20,11 @@ def listed(job: Job, folder: Folder, file_of: Callable[[ChosenClip], str]) -> It
             line = item.line
             if job.has_video:
                 name = item.record["file_name"] = file_of(item.clip)
-                line = b'%s, "file_name": %s}' % (line[:-1], json.dumps(name).encode())
+                line = with_file_name(line, name)
             lines.write(line + b"\n")
             sheet.add(item.record)
             yield item
+
+
+def with_file_name(line: bytes, name: str) -> bytes:
+    return b'%s, "file_name": %s}' % (line[:-1], json.dumps(name).encode())

@@ -1,6 +1,5 @@
 """Parquet: a row for each record, with every map as a struct."""
 
-from collections.abc import Iterator
 from pathlib import Path
 from typing import BinaryIO
 
@@ -17,18 +16,14 @@ GROUP_BYTES = 2**24  # of JSON, for each row group
 CONTENTS = "The file has a row for each clip. A class that a record lacks is null."
 
 
-def tables_of(lines: Path, schema: pa.Schema) -> Iterator[pa.Table]:
-    """A JSON Lines file in parts. Arrow parses it many times as fast as it converts dicts."""
+def convert(lines: Path, schema: pa.Schema, file: BinaryIO) -> None:
+    """From JSON Lines, which Arrow parses many times as fast as it converts dicts."""
     parsing = pyarrow.json.ParseOptions(explicit_schema=schema, unexpected_field_behavior="error")
-    with lines.open("rb") as file:
-        while block := file.read(GROUP_BYTES) + file.readline():
-            reading = pyarrow.json.ReadOptions(use_threads=False, block_size=len(block) + 1)
-            yield pyarrow.json.read_json(pa.BufferReader(block), reading, parsing)
-
-
-def writer_to(file: BinaryIO, schema: pa.Schema) -> pq.ParquetWriter:
     marked = schema.with_metadata({MARK: str(FORMAT_VERSION)})
-    return pq.ParquetWriter(file, marked, compression="zstd")
+    with lines.open("rb") as text, pq.ParquetWriter(file, marked, compression="zstd") as writer:
+        while block := text.read(GROUP_BYTES) + text.readline():
+            reading = pyarrow.json.ReadOptions(use_threads=False, block_size=len(block) + 1)
+            writer.write_table(pyarrow.json.read_json(pa.BufferReader(block), reading, parsing))
 
 
 def _write(job: Job, file: BinaryIO) -> Description:
@@ -36,10 +31,7 @@ def _write(job: Job, file: BinaryIO) -> Description:
     lines = job.scratch / "records"
     with lines.open("wb") as spool:
         spool.writelines(item.line + b"\n" for item in job.items)
-    schema = schema_of(job.census)
-    with writer_to(file, schema) as writer:
-        for table in tables_of(lines, schema):
-            writer.write_table(table)
+    convert(lines, schema_of(job.census), file)
     return Description({}, CONTENTS)
 
 

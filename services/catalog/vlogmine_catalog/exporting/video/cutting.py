@@ -12,6 +12,7 @@ from typing import NamedTuple
 import av
 
 from vlogmine_catalog.exporting.video.h264 import ParameterSets
+from vlogmine_catalog.exporting.video.job import Cut
 from vlogmine_catalog.exporting.video.mp4 import Mp4
 from vlogmine_catalog.exporting.video.packets import PacketTable, numbered, read_table
 from vlogmine_catalog.exporting.video.rendering import Look
@@ -21,14 +22,6 @@ from vlogmine_core.times import SECOND
 from vlogmine_core.video.reader import TimedFrame, VideoPacket, VideoReader
 
 PROGRESSIVE = (0, 1)  # field orders: unknown, and none
-
-
-class Cut(NamedTuple):
-    """The frames whose time is from `start_us` up to, but not at, `end_us`."""
-
-    start_us: int
-    end_us: int
-    file: Path
 
 
 class Made(NamedTuple):
@@ -147,6 +140,7 @@ class _Cutter:
         """The frames of the parts alone."""
         wanted = set(chain.from_iterable(parts))
         codec, packets = video.stream.codec_context, numbered(self._packets(video))
+        codec.open()  # AV1's decoder would keep to whatever `skip_frame` says as it opens
         for run in _merged(map(table.needed_for, parts)):
             for number, packet in chain(_take(packets, run), [(run.start, None)]):
                 codec.skip_frame = "DEFAULT" if table.times_us[number] in wanted else "NONREF"

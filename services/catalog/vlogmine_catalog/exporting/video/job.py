@@ -1,15 +1,20 @@
-"""What a worker process does. It imports little, so that it starts quickly."""
+"""What a worker process does. Only that process loads the codecs."""
 
 import json
 from pathlib import Path
 from typing import NamedTuple
 
-import av
-
-from vlogmine_catalog.exporting.video.cutting import Cut, cut_video
 from vlogmine_core.errors import InputError
 from vlogmine_core.settings import Limits
 from vlogmine_core.workers import Report
+
+
+class Cut(NamedTuple):
+    """The frames whose time is from `start_us` up to, but not at, `end_us`."""
+
+    start_us: int
+    end_us: int
+    file: Path
 
 
 class Order(NamedTuple):
@@ -22,6 +27,10 @@ class Order(NamedTuple):
 
 def cut_order(order: Order, report: Report) -> None:
     """Reports each finished file's name and the number of its first frame."""
+    import av
+
+    from vlogmine_catalog.exporting.video.cutting import cut_video
+
     try:
         for made in cut_video(
             order.path, order.cuts, order.limits, order.threads, lambda: report(0.0)

@@ -16,7 +16,7 @@ from vlogmine_core.errors import InputError
 from vlogmine_core.times import SECOND
 from vlogmine_core.video.reader import TimedFrame, VideoPacket
 
-# At least the SSIM and PSNR of x264's defaults, as benchmarks/export.py measures them.
+# At least the SSIM and PSNR of x264's defaults, as benchmarks/parts/export.py measures them.
 X264 = {"preset": "superfast", "crf": "18.5"}
 # That preset lacks the first two, which make files smaller. Without the last, runs would differ.
 X264_PARAMETERS = "mbtree=1:rc-lookahead=10:cpu-independent=1"
