@@ -101,7 +101,9 @@ def test_other_objects_are_counted_by_clip(place, client):
     bob.answer(ids[0], "cell-phone", other_objects=["tea pot"])
     ann.answer(ids[1], other_objects=["tea pot", "whisk"])
     ann.post("undo", ann.answer(ids[2], other_objects=["slip"]))
-    assert other_objects(place.store) == {"tea pot": 2, "whisk": 1}
+    bob.answer(ids[2], kind="unsure")
+    named = {ids[0]: {"tea pot"}, ids[1]: {"tea pot", "whisk"}}
+    assert other_objects(place.catalog, place.store) == named
     objects = place.catalog.clips(ids)[0]["objects"]
     assert (objects["cell-phone"], objects["cup"]) == (1, 0)
 

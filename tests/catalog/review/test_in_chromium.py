@@ -118,7 +118,7 @@ def test_every_other_question_by_keyboard(page, place):
         ("distance", "intimate"),
         ("body_parts", "hands", "head"),
     ]
-    assert other_objects(place.store) == {"wok 2": 1}
+    assert set().union(*other_objects(place.catalog, place.store).values()) == {"wok 2"}
 
 
 def test_a_failed_save_is_shown_and_outlasts_the_page(page, place, monkeypatch):

@@ -2,7 +2,7 @@ import sqlalchemy as sql
 
 from tests.catalog.review.desks import Person, add_video, client_of
 from vlogmine_catalog.index import clips
-from vlogmine_catalog.review import queue, subjects
+from vlogmine_catalog.review import history, queue, subjects
 from vlogmine_core.annotations import add_annotations
 from vlogmine_core.learning_pb2 import Annotation
 
@@ -39,6 +39,20 @@ def test_several_people_are_asked_on_request_but_nobody_twice(place, client):
         assert Person(restarted, "cy", people=3).ids()[0] == ids[1]  # on which they disagree
         row = Person(restarted, "cy").progress()["tasks"]["interaction"]
     assert row == {"answered": 3, "open": 0, "by_several": 3, "alike": 2, "known": 0}
+
+
+def test_nobody_is_asked_twice_while_earlier_answers_are_unread(place, client, monkeypatch):
+    ids = [clip for name in "abc" for clip in add_video(place, name, [0.6, 0.7])]
+    Person(client, "lead").answer(ids[0], *YES, kind="known")
+    for clip in ids[2:5]:
+        Person(client, "ann").answer(clip, kind="unsure")  # of which the index shows nothing
+    monkeypatch.setattr(history, "AT_ONCE", 1)
+    monkeypatch.setattr(history.History, "read_ahead", lambda _: None)
+    assert set(Person(client_of(place), "ann").ids()) - {ids[0]} == {ids[1], ids[5]}
+    bob = Person(client_of(place), "bob")
+    bob.answer(ids[0])
+    assert place.catalog.clips(ids)[0]["kept"]  # it was a test, and so no vote
+    assert bob.progress()["tasks"]["interaction"]["answered"] == 4
 
 
 def test_two_at_once_get_different_items_until_one_leaves(place, client, monkeypatch):

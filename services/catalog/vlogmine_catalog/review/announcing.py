@@ -2,13 +2,15 @@
 
 import logging
 import threading
-from collections.abc import Callable
 from functools import cached_property
 from typing import TYPE_CHECKING
 
+from vlogmine_core import keys
+from vlogmine_core.annotations import REVIEW
 from vlogmine_core.errors import SetupError, VlogmineError
 from vlogmine_core.learning_pb2 import AnnotationsAdded
 from vlogmine_core.server_settings import KafkaSettings
+from vlogmine_core.store import Store
 
 if TYPE_CHECKING:
     from vlogmine_core.kafka.clients import Cluster
@@ -29,10 +31,11 @@ class Announcer:
         self._stop = threading.Event()
         self._thread: threading.Thread | None = None
 
-    def start(self, earlier: Callable[[], int]) -> None:
-        """`earlier` counts the stored answers, which a killed process may have left untold."""
-        self._thread = threading.Thread(target=self._run, args=(earlier,), daemon=True)
-        self._thread.start()
+    def start(self, store: Store) -> None:
+        """It tells of the stored answers too, which a killed process may have left untold."""
+        if self._settings.servers:
+            self._thread = threading.Thread(target=self._run, args=(store,), daemon=True)
+            self._thread.start()
 
     def stop(self) -> None:
         self._stop.set()
@@ -44,11 +47,11 @@ class Announcer:
         with self._counting:
             self._untold += count
 
-    def _run(self, earlier: Callable[[], int]) -> None:
+    def _run(self, store: Store) -> None:
         try:
-            self.add(earlier())
+            self.add(sum(key.endswith(REVIEW) for key in store.keys(keys.ANNOTATIONS)))
         except VlogmineError as error:
-            log.warning("cannot read the earlier answers: %s", error)
+            log.warning("cannot count the earlier answers: %s", error)
         pause = LOOK_SECONDS
         while not self._stop.wait(pause):
             pause = GAP_SECONDS if self._announce() else LOOK_SECONDS

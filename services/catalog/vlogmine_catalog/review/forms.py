@@ -1,16 +1,21 @@
 """What the review page sends."""
 
+import unicodedata
 from typing import Annotated, Literal
 
 from pydantic import AfterValidator, BaseModel, ConfigDict, Field
 
-from vlogmine_catalog.review.other_objects import plain
 from vlogmine_catalog.review.questions import QUESTIONS
 
 MAX_NAME = 60
 MAX_PEOPLE = 50
 MAX_ITEMS = 50
 MAX_SKIPPED = 5000
+
+
+def plain(text: str) -> str:
+    """One spelling for `Tea  Pot` and `tea pot`."""
+    return " ".join(unicodedata.normalize("NFKC", text).casefold().split())
 
 
 def _name(text: str) -> str:

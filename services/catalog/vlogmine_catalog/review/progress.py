@@ -39,7 +39,7 @@ class Progress:
 
 
 def progress_of(history: History, subjects: Subjects, catalog: Catalog) -> Progress:
-    with history.current(exactly=True):
+    with history.whole():
         by_task = {task: list(board.tallies.values()) for task, board in history.boards.items()}
         flags = [(flag.video_id, flag) for flag in history.flags()]
     every = [tally for tallies in by_task.values() for tally in tallies]

@@ -34,15 +34,13 @@ def router(site: Site) -> APIRouter:
     history, subjects = History(site.store, site.index), Subjects(site.catalog)
     queue, announcer = Queue(history, subjects), Announcer(site.settings.kafka)
 
-    def earlier_reviews() -> int:
-        with history.current():
-            return history.reviews()
-
     @asynccontextmanager
     async def lifespan(_: FastAPI) -> AsyncIterator[None]:
-        announcer.start(earlier_reviews)
+        history.read_ahead()
+        announcer.start(site.store)
         yield
         await run_in_threadpool(announcer.stop)
+        await run_in_threadpool(history.close)
 
     routes = APIRouter(prefix="/review", lifespan=lifespan)
 
@@ -78,8 +76,8 @@ def router(site: Site) -> APIRouter:
     def answer(given: Answer) -> dict[str, bool]:
         video_id = site.clip(given.clip_id)["video_id"]
         task, subject = key_of(given.task, given.clip_id)
-        with history.current():
-            tally = history.boards[task].tallies.get(subject)
+        with history.so_far():
+            tally = history.tally(task, subject)
         if manifest := manifest_of(video_id, site.store):
             review = review_of(given, tasks_of(site.store)[task], manifest, tally)
             copies = other_copies(video_id, site.index) if review.purpose == Review.FLAG else []

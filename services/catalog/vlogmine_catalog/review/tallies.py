@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 from typing import NamedTuple
 
 from vlogmine_catalog.corrections import about, covers, verdicts_among
-from vlogmine_catalog.review.other_objects import plain
+from vlogmine_catalog.review.forms import plain
 from vlogmine_catalog.review.questions import QUESTIONS
 from vlogmine_core.annotations import Answers
 from vlogmine_core.events_pb2 import Clip

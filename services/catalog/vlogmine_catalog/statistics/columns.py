@@ -1,7 +1,8 @@
 """The index's clips as arrays, in which any selection is counted in a few milliseconds."""
 
+import secrets
 from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 from itertools import count
 from typing import Any, Self
@@ -12,16 +13,15 @@ from numpy.typing import NDArray
 
 from vlogmine_catalog.index import in_parts
 from vlogmine_catalog.reading import Catalog
-from vlogmine_catalog.review.other_objects import other_objects_by_range
+from vlogmine_catalog.review.other_objects import other_objects
 from vlogmine_catalog.schema import clips, parted
 from vlogmine_catalog.selection import Selection
-from vlogmine_core.identity import clip_id
 from vlogmine_core.store import Store
 
 AT_ONCE = 10_000  # rows of one query, so that no writer waits long
 # A number for each clip. The index that filters use has the first, which nearly all clips have.
 NUMBER = sql.func.coalesce(clips.c.vector, sql.cast(clips.c.draw * float(2**53), sql.BigInteger))
-MEASURED = {
+MEASURED: dict[str, sql.ColumnElement[Any]] = {
     "number": NUMBER,
     "length_us": clips.c.end_us - clips.c.start_us,
     "width": clips.c.width,
@@ -35,9 +35,9 @@ Rows = NDArray[np.bool_]
 
 @dataclass(frozen=True)
 class Coded:
-    """A column of names: each clip has a place in `values`."""
+    """A column of names: each clip has a place in `values`, where "" stands for none."""
 
-    values: list[Any]
+    values: list[str]
     codes: NDArray[np.int32]
 
     def totals(self, rows: Rows, weights: NDArray[np.float64] | None = None) -> NDArray[Any]:
@@ -85,21 +85,16 @@ class Columns:
     def read(cls, catalog: Catalog, store: Store) -> Self:
         revision = catalog.index.mark()  # first, so that they never look newer than they are
         named = (*SINGLE, *SEVERAL)
-        places: dict[str, dict[Any, int]] = {name: defaultdict(count().__next__) for name in named}
+        places: dict[str, dict[str, int]] = {name: defaultdict(count().__next__) for name in named}
         parts: dict[str, list[NDArray[Any]]] = {
             name: [np.zeros(0, np.int32)] for name in (*MEASURED, *named)
         }
-        query = sql.select(clips.c.id, *MEASURED.values(), *clips.c[named]).order_by(clips.c.id)
-        last = ""
-        while True:
-            with catalog.reading() as db:
-                rows = db.execute(query.where(clips.c.id > last).limit(AT_ONCE)).all()
-            if not rows:
-                break
-            ids, *columns = zip(*rows, strict=True)
-            for name, values in zip(parts, columns, strict=True):
-                parts[name].append(_array(values, places.get(name)))
-            last = ids[-1]
+        for name, values in _in_pieces(catalog, MEASURED | {name: clips.c[name] for name in named}):
+            if name in places:
+                codes = map(places[name].__getitem__, values)
+                parts[name].append(np.fromiter(codes, np.int32, len(values)))
+            else:
+                parts[name].append(np.array(values, float if name == "fps" else np.int64))
         whole = {name: np.concatenate(parts.pop(name)) for name in [*parts]}
         coded = {name: Coded(list(places[name]), whole[name]) for name in named}
         return cls(
@@ -122,14 +117,30 @@ class Columns:
         return np.isin(self.measured["number"], numbers, assume_unique=True)
 
 
-def _array(values: Sequence[Any], places: dict[Any, int] | None) -> NDArray[Any]:
-    if places is None:
-        return np.array(values)
-    return np.fromiter(map(places.__getitem__, values), np.int32, len(values))
+def _in_pieces(
+    catalog: Catalog, columns: Mapping[str, sql.ColumnElement[Any]]
+) -> Iterator[tuple[str, list[str]]]:
+    """Each column's values for some clips, then for the next.
+
+    A piece comes as one text, since for each row sqlite3 would wait for the other threads.
+    """
+    between = f"\x1f{secrets.token_urlsafe(6)}"  # which no name holds
+    rows = sql.select(clips.c.id, *(column.label(name) for name, column in columns.items()))
+    last = ""
+    while True:
+        part = rows.where(clips.c.id > last).order_by(clips.c.id).limit(AT_ONCE).subquery()
+        texts = (sql.func.coalesce(sql.cast(part.c[name], sql.Text), "") for name in columns)
+        listed = (sql.func.aggregate_strings(text, between) for text in texts)
+        with catalog.reading() as db:
+            last, *pieces = db.execute(sql.select(sql.func.max(part.c.id), *listed)).one()
+        if last is None:
+            return
+        for name, piece in zip(columns, pieces, strict=True):
+            yield name, piece.split(between)
 
 
 def _other_objects(numbers: NDArray[Any], catalog: Catalog, store: Store) -> dict[int, set[str]]:
-    said = {clip_id(*span): names for span, names in other_objects_by_range(store).items()}
+    said = other_objects(catalog, store)
     with catalog.reading() as db:
         by_number = {
             number: said[own]

@@ -63,7 +63,7 @@ def describe(columns: Columns, rows: Rows) -> Record:
     }
 
 
-def _ranked(names: Iterable[str | None], counts: Iterable[float]) -> dict[str, int]:
+def _ranked(names: Iterable[str], counts: Iterable[float]) -> dict[str, int]:
     found = [(name, int(n)) for name, n in zip(names, counts, strict=True) if name and n]
     return dict(sorted(found, key=lambda entry: (-entry[1], entry[0])))
 
