@@ -1,23 +1,18 @@
-"""The templates that `ui` and index.html share. Whatever is put into them stays text."""
+"""The templates that `ui` and index.html share."""
 
 from functools import cache
 
-from jinja2 import Environment, PackageLoader, StrictUndefined
+from jinja2 import Environment
 
 from vlogmine_core.records import likeliest
+from vlogmine_core.templating import templates_of
 from vlogmine_core.times import clock
 
 
 @cache
 def templates() -> Environment:
-    environment = Environment(
-        loader=PackageLoader(__package__),
-        autoescape=True,
-        undefined=StrictUndefined,
-        trim_blocks=True,
-        lstrip_blocks=True,
-    )
-    environment.filters.update(
+    return templates_of(
+        "vlogmine_catalog",
         clock=clock,
         likeliest=likeliest,
         words=lambda name: name.replace("_", " ").replace("-", " "),
@@ -25,4 +20,3 @@ def templates() -> Environment:
         score="{:.2f}".format,
         percent="{:.0%}".format,
     )
-    return environment

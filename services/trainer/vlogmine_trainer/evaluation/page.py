@@ -1,20 +1,12 @@
 """The report as one page that needs no other file."""
 
-from jinja2 import Environment, PackageLoader, StrictUndefined
-
+from vlogmine_core.templating import templates_of
 from vlogmine_trainer.evaluation import plots
 from vlogmine_trainer.evaluation.outcomes import Record
 
 
 def render(report: Record) -> str:
-    environment = Environment(
-        loader=PackageLoader(__package__),
-        autoescape=True,
-        undefined=StrictUndefined,
-        trim_blocks=True,
-        lstrip_blocks=True,
-    )
-    environment.filters.update(figure=_figure, counted=_counted)
+    environment = templates_of(__package__, figure=_figure, counted=_counted)
     with plots.styled():
         return environment.get_template("evaluation.html").render(report, plots=plots)
 
