@@ -1,9 +1,9 @@
 """Made videos of any length, size and codec, with hard cuts at known times.
 
 The footage is the test data's web and lab clips, on which the segmenter's speed was not tuned.
-Most are 360p or 480p, so **1080p and 4K are upscaled**: they have the pixels and about the bit
-rate of such video, but not its detail. One reel is encoded for each size and codec, and a longer
-video repeats it. There is no sound.
+Most are 360p or smaller, so **720p, 1080p and 4K are upscaled**: they have the pixels and about
+the bit rate of such video, but not its detail. Clips of 24 or 25 fps repeat frames to reach 30.
+One reel is encoded for each size and codec, and a longer video repeats it. There is no sound.
 """
 
 import json
@@ -16,6 +16,7 @@ from pathlib import Path
 from typing import Literal, NamedTuple
 
 import av
+import numpy as np
 from av.filter import Graph
 from av.video.frame import PictureType
 from filelock import FileLock
@@ -29,6 +30,7 @@ KEYFRAME_SECONDS = 5
 MIN_SHOT_FRAMES = 70
 MIN_SOURCE_FPS = 23
 REEL_SECONDS = {360: 120, 720: 40, 1080: 30, 2160: 10}
+TINY_FRAMES, TINY_WIDTH, TINY_HEIGHT = 6, 64, 36
 
 
 class Encoding(NamedTuple):
@@ -50,7 +52,8 @@ ENCODINGS: dict[Codec, Encoding] = {
     "vp9": Encoding(
         "libvpx-vp9",
         ".webm",
-        {"deadline": "realtime", "cpu-used": "5", "auto-alt-ref": "1", "lag-in-frames": "25"},
+        # In one pass, slower presets write no alt-ref frames at 1080p.
+        {"deadline": "realtime", "cpu-used": "6", "auto-alt-ref": "1", "lag-in-frames": "25"},
         {360: 400, 720: 1200, 1080: 2200, 2160: 12000},
     ),
     "av1": Encoding(
@@ -90,6 +93,18 @@ def cut_seconds(bench: Bench, seconds: int, height: int) -> list[float]:
     ends = list(accumulate(shot.frames for shot in _shots(bench, height)))
     frames = [start + end for start in range(0, seconds * FPS, ends[-1]) for end in ends]
     return [frame / FPS for frame in frames if frame < seconds * FPS]
+
+
+def tiny(bench: Bench, files: int) -> list[Path]:
+    """Videos of a few frames of seeded noise, all different: what they cost is overhead."""
+    folder = bench.inputs / "tiny"
+    folder.mkdir(parents=True, exist_ok=True)
+    videos = [folder / f"{number:05}.mp4" for number in range(files)]
+    for number, video in enumerate(videos):
+        if not video.exists():
+            _encode_noise(number, partial := bench.inputs / "tiny.mp4")
+            partial.rename(video)
+    return videos
 
 
 def repeat(source: Path, target: Path, seconds: float) -> None:
@@ -152,6 +167,16 @@ def _encode(shots: list[Shot], height: int, codec: Codec, target: Path) -> None:
                 frame.pts, frame.time_base = next(numbers), Fraction(1, FPS)
                 frame.pict_type = PictureType.NONE  # or the source's keyframes would be kept
                 output.mux(stream.encode(frame))
+        output.mux(stream.encode())
+
+
+def _encode_noise(seed: int, target: Path) -> None:
+    noise = np.random.default_rng(seed).integers(256, size=(TINY_HEIGHT, TINY_WIDTH), dtype="u1")
+    with av.open(str(target), "w") as output:
+        stream = output.add_stream("libx264", FPS, {"preset": "veryfast", "threads": "1"})
+        stream.width, stream.height = TINY_WIDTH, TINY_HEIGHT
+        for _ in range(TINY_FRAMES):
+            output.mux(stream.encode(av.VideoFrame.from_ndarray(noise, "gray")))
         output.mux(stream.encode())
 
 
