@@ -1,14 +1,22 @@
 from itertools import islice
+from unittest.mock import Mock
 
-from tests.videos import write_video
+import cv2
+import numpy as np
+import pytest
+
+from tests.videos import backdrop, write_video
+from vlogmine_catalog import duplicates
 from vlogmine_catalog.stage import record_video
+from vlogmine_core import keys
 from vlogmine_core.annotations import add_annotations
-from vlogmine_core.events_pb2 import ClipsLabelled, Video, VideoFetched
-from vlogmine_core.identity import split_of
+from vlogmine_core.events_pb2 import Clip, ClipsLabelled, Video, VideoFetched
+from vlogmine_core.identity import clip_id, split_of
 from vlogmine_core.learning_pb2 import Annotation
 from vlogmine_core.records import clip_record
 from vlogmine_core.settings import Limits, Settings
-from vlogmine_core.store import FolderStore
+from vlogmine_core.store import FolderStore, save
+from vlogmine_core.stored_pb2 import Manifest, Samples
 from vlogmine_core.video.reader import VideoReader
 from vlogmine_segmenter.stage import segment_clips
 
@@ -47,3 +55,27 @@ def test_other_takes_in_one_set_up_are_no_duplicates(shared_data, tmp_path):
     store = FolderStore(tmp_path)
     manifests = [recorded(shared_data / "clips" / n, f"v{i}", store) for i, n in enumerate(names)]
     assert all(each.footage.clips and not each.duplicate_of for each in manifests)
+
+
+@pytest.mark.parametrize("has_signatures", [True, False], ids=["now", "as 0.2.0 stored them"])
+def test_a_copy_is_found_among_many_takes_of_one_camera(tmp_path, monkeypatch, has_signatures):
+    store, room = FolderStore(tmp_path), backdrop(1)
+
+    def original_of(name, take, quality):
+        samples = Samples()
+        for place in np.random.default_rng(take).integers(20, 160, (3, 2)).tolist():
+            picture = cv2.circle(room.copy(), place, 8, (255, 255, 255), -1)
+            jpeg = cv2.imencode(".jpg", picture, [cv2.IMWRITE_JPEG_QUALITY, quality])[1]
+            samples.samples.add(jpeg=jpeg.tobytes())
+        clip = Clip(id=clip_id(name, 0, 3_000_000), segment={"end_us": 3_000_000})
+        save(store, keys.samples(clip.id), samples)
+        save(store, keys.manifest(name), Manifest(video={"id": name}))
+        return duplicates.find_original(name, [clip], store)
+
+    monkeypatch.setattr(duplicates, "MOST_COMPARED", 2)
+    assert not any(original_of(f"take{take}", take, 90) for take in range(20))
+    for path in () if has_signatures else list(tmp_path.glob("fingerprints/*/*")):
+        path.rename(path.with_suffix(""))
+    monkeypatch.setattr(duplicates, "_match", compare := Mock(wraps=duplicates._match))
+    assert original_of("copy", 13, 40).video.id == "take13"
+    assert compare.call_count == 2 if has_signatures else compare.call_count > 10

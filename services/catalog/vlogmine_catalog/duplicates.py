@@ -4,8 +4,9 @@ A hash of each clip's mean picture finds lookalikes. A vlogger's fixed set-up lo
 week, so the clips must also be cut to the same lengths, or change from second to second alike.
 """
 
+import heapq
 from collections import defaultdict
-from collections.abc import Collection, Iterator, Sequence
+from collections.abc import Collection, Iterable, Iterator, Sequence
 from typing import NamedTuple
 
 import cv2
@@ -23,6 +24,7 @@ from vlogmine_core.stored_pb2 import Manifest, Samples
 CLIPS = 8  # the longest ones stand for the video
 SIDE = 32
 BANDS = 3  # of the hash; a lookalike shares at least one whole
+MOST_COMPARED = 32  # or each take from one fixed camera would be compared with all before it
 MAX_LENGTH_GAP_US = 300_000
 MIN_LIKENESS = 0.95  # of the mean pictures
 MIN_SAME_CHANGE = 0.7
@@ -43,13 +45,15 @@ def find_original(video_id: str, clips: Sequence[Clip], store: Store) -> Manifes
     matches: dict[str, dict[str, Match]] = defaultdict(dict)  # by video, and by our clip
     for clip in longest:
         frames = _frames(clip.id, store)
+        look, change = _hash(frames.mean(axis=0)), _hash(frames.std(axis=0))
+        signature = np.packbits([*look, *change]).tobytes().hex()
         lookalikes = set()
-        for band in _bands(frames.mean(axis=0)):
-            lookalikes |= {key.removeprefix(band) for key in store.listing(band)}
-            store.put(band + clip.id, b"")
-        for other in sorted(lookalikes):
-            owner = clip_span(other)[0]
-            if owner != video_id and (match := _match(clip.id, frames, other, store)):
+        for band in _bands(look):
+            lookalikes |= {key.removeprefix(band) for key in store.keys(band)}
+            store.put(f"{band}{clip.id}.{signature}", b"")
+        for other in _nearest(clip.id, signature, lookalikes):
+            if match := _match(clip.id, frames, other, store):
+                owner = clip_span(other)[0]
                 matches[owner][clip.id] = max(match, matches[owner].get(clip.id, match))
     for owner, found in sorted(matches.items()):
         if _is_proof(found.values(), len(longest)) and (first := manifest_of(owner, store)):
@@ -72,16 +76,33 @@ def _frames(clip_id: str, store: Store) -> Floats:
     return np.array(small, np.float32)
 
 
-def _bands(mean: Floats) -> Iterator[str]:
-    waves = cv2.dct(mean)[:8, :8].ravel()[1:]
-    for band, bits in enumerate((waves > np.median(waves)).reshape(-1, BANDS).T):
-        yield f"{keys.FINGERPRINTS}{band}{np.packbits(bits).tobytes().hex()}/"
+def _hash(picture: Floats) -> list[bool]:
+    waves = cv2.dct(picture)[:8, :8].ravel()[1:]
+    return list(waves > np.median(waves))
+
+
+def _bands(look: list[bool]) -> Iterator[str]:
+    for band in range(BANDS):
+        yield f"{keys.FINGERPRINTS}{band}{np.packbits(look[band::BANDS]).tobytes().hex()}/"
+
+
+def _nearest(clip_id: str, signature: str, lookalikes: Iterable[str]) -> list[str]:
+    """Other videos' clips of this length. Those that were stored without a signature all count."""
+    video_id, start_us, end_us = clip_span(clip_id)
+    signed, unsigned = [], []
+    for name in lookalikes:
+        other, _, theirs = name.partition(".")
+        owner, start, end = clip_span(other)
+        if owner != video_id and abs(end - start - (end_us - start_us)) <= MAX_LENGTH_GAP_US:
+            if theirs:
+                signed.append(((int(signature, 16) ^ int(theirs, 16)).bit_count(), other))
+            else:
+                unsigned.append(other)
+    return sorted({*unsigned, *(other for _, other in heapq.nsmallest(MOST_COMPARED, signed))})
 
 
 def _match(clip_id: str, frames: Floats, other_id: str, store: Store) -> Match | None:
     own, theirs = (end - start for _, start, end in map(clip_span, (clip_id, other_id)))
-    if abs(own - theirs) > MAX_LENGTH_GAP_US:
-        return None
     try:
         others = _frames(other_id, store)
     except KeyError:  # mined again since, into other clips
