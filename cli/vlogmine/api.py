@@ -9,7 +9,6 @@ from typing import Any
 
 from vlogmine import DEFAULT_WORKSPACE
 from vlogmine.dataset.keywords import selection_and_settings
-from vlogmine.mining.discovery import take_inputs
 from vlogmine.mining.inputs import PathLike, find_videos
 from vlogmine.mining.miner import Miner
 from vlogmine.mining.runs import Run, Watcher
@@ -54,7 +53,7 @@ def mine(
     asked.dense, asked.anticipate = dense, anticipate
     found = find_videos([inputs] if isinstance(inputs, str | os.PathLike) else inputs, asked)
     with opened(folder, settings_of(folder, settings)) as place:
-        return take_inputs(Miner(place, _LogWatcher()), *found)
+        return Miner(place, _LogWatcher()).take(*found)
 
 
 def segment(video: PathLike, workspace: PathLike = DEFAULT_WORKSPACE, **settings: Any) -> Record:

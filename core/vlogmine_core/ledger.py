@@ -12,6 +12,8 @@ from vlogmine_core.identity import is_local, path_of, video_id
 from vlogmine_core.store import Store, load, save
 from vlogmine_core.stored_pb2 import Manifest, Source
 
+WISHES = ("label_all", "dense", "anticipate")
+
 
 def manifest_of(video_id: str, store: Store) -> Manifest | None:
     try:
@@ -33,7 +35,14 @@ def save_source(source: Source, store: Store) -> None:
 
 def wishes(video: Video) -> Video:
     """What was asked for beyond the usual labels. Merging it into a video adds to that one's."""
-    return Video(label_all=video.label_all, dense=video.dense, anticipate=video.anticipate)
+    return Video(**{wish: getattr(video, wish) for wish in WISHES})
+
+
+def serves(done: Manifest, wanted: Video, recipe: str) -> bool:
+    """Whether it was mined under these settings, and with all that is asked for now."""
+    return done.recipe == recipe and all(
+        getattr(done.video, wish) for wish in WISHES if getattr(wanted, wish)
+    )
 
 
 def resume(video: Video, store: Store, recipe: str) -> VideoFetched | ClipsFiltered | ClipsLabelled:
@@ -42,17 +51,17 @@ def resume(video: Video, store: Store, recipe: str) -> VideoFetched | ClipsFilte
     if done is None:
         return VideoFetched(video=video)
     # It keeps the uploader of its first copy, and with it the split.
-    known, granted = done.video, wishes(done.video)
+    known, is_enough = done.video, serves(done, video, recipe)
     known.url, known.object_key = video.url, video.object_key
     known.MergeFrom(wishes(video))
     if done.recipe != recipe:
         return VideoFetched(video=known)
-    lacks_labels = wishes(known) != granted
-    return (ClipsFiltered if lacks_labels else ClipsLabelled)(video=known, footage=done.footage)
+    return (ClipsLabelled if is_enough else ClipsFiltered)(video=known, footage=done.footage)
 
 
 def is_finished(video: Video, store: Store, recipe: str) -> bool:
-    return isinstance(resume(video, store, recipe), ClipsLabelled)
+    done = manifest_of(video.id, store) if video.id else None
+    return done is not None and serves(done, video, recipe)
 
 
 def settle(video: Video, store: Store, failure: str = "") -> None:

@@ -4,12 +4,12 @@ import hashlib
 import json
 import os
 import tomllib
+from collections.abc import Iterable
 from pathlib import Path
 from typing import Any, Literal, Self
 
 from platformdirs import user_cache_path
 from pydantic import BaseModel, Field, SecretStr, ValidationError, model_validator
-from pydantic_settings import BaseSettings, EnvSettingsSource, SettingsConfigDict, SettingsError
 
 from vlogmine_core.crawler_settings import CrawlerSettings
 from vlogmine_core.errors import InputError, SetupError
@@ -105,11 +105,7 @@ class UiSettings(Section):
     token: SecretStr = Field(SecretStr(""), description="If set, every page demands it.")
 
 
-class Settings(BaseSettings):
-    model_config = SettingsConfigDict(
-        frozen=True, extra="forbid", env_prefix="VLOGMINE_", env_nested_delimiter="__"
-    )
-
+class Settings(Section):
     format_version: Literal[1] = 1
     workers: int = Field(
         0, ge=0, description="Videos in progress at once; 0 picks by cores and free memory."
@@ -129,9 +125,15 @@ class Settings(BaseSettings):
     def recipe(self) -> str:
         """A digest of the settings that decide which clips a video gives."""
         # Without the defaults, so that a release which adds a setting mines nothing again.
-        shaping = self.segmenter.model_dump(exclude_defaults=True)
-        shaping |= self.classifier.model_dump(include={"min_interaction"}, exclude_defaults=True)
+        shaping = _unlike_defaults(self.segmenter, SegmenterSettings.model_fields)
+        shaping |= _unlike_defaults(self.classifier, ["min_interaction"])
         return hashlib.sha256(json.dumps(shaping, sort_keys=True).encode()).hexdigest()[:12]
+
+
+def _unlike_defaults(section: Section, names: Iterable[str]) -> dict[str, Any]:
+    """Not by `model_dump`, for which a worker would have to build the section's schema."""
+    fields, values = type(section).model_fields, dict(section)
+    return {name: values[name] for name in names if values[name] != fields[name].default}
 
 
 def load_settings(workspace: Path, flags: dict[str, Any] | None = None) -> Settings:
@@ -141,13 +143,8 @@ def load_settings(workspace: Path, flags: dict[str, Any] | None = None) -> Setti
         in_file = tomllib.loads(path.read_text("utf-8-sig")) if path.exists() else {}
     except (OSError, ValueError) as error:
         raise SetupError(f"cannot read {path} as UTF-8 TOML: {error}") from error
-    sections = {f"vlogmine_{name}" for name in Settings.model_fields}
-    for name in os.environ:
-        section, nested, _ = name.lower().partition("__")
-        if nested and section.startswith("vlogmine_") and section not in sections:
-            raise SetupError(f"bad setting in the environment: {name}: no such setting")
     try:
-        return Settings(**_merge(_merge(in_file, EnvSettingsSource(Settings)()), flags or {}))
+        return Settings(**_merge(_merge(in_file, _in_environment()), flags or {}))
     except ValidationError as error:
         faults = "; ".join(
             f"{'.'.join(map(str, fault['loc']))}: "
@@ -155,8 +152,6 @@ def load_settings(workspace: Path, flags: dict[str, Any] | None = None) -> Setti
             for fault in error.errors()
         )
         raise SetupError(f"bad setting in {path}, the environment or a flag: {faults}") from error
-    except SettingsError as error:
-        raise SetupError(f"bad setting in the environment: {error}") from error
 
 
 def template() -> str:
@@ -173,6 +168,27 @@ def template() -> str:
 
     describe(Settings.model_construct())
     return "\n".join(lines) + "\n"
+
+
+def _in_environment() -> dict[str, Any]:
+    sections, is_any_set = {f"vlogmine_{name}" for name in Settings.model_fields}, False
+    for name in os.environ:
+        section, nested, _ = name.lower().partition("__")
+        if section in sections:
+            is_any_set = True
+        elif nested and section.startswith("vlogmine_"):
+            raise SetupError(f"bad setting in the environment: {name}: no such setting")
+    if not is_any_set:
+        return {}
+    from pydantic_settings import BaseSettings, EnvSettingsSource, SettingsError  # slow to import
+
+    class Variables(Settings, BaseSettings):
+        pass
+
+    try:
+        return EnvSettingsSource(Variables, env_prefix="VLOGMINE_", env_nested_delimiter="__")()
+    except SettingsError as error:
+        raise SetupError(f"bad setting in the environment: {error}") from error
 
 
 def _merge(base: dict[str, Any], over: dict[str, Any]) -> dict[str, Any]:

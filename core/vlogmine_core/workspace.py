@@ -6,8 +6,6 @@ from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
 
-from filelock import FileLock, Timeout
-
 from vlogmine_core import settings
 from vlogmine_core.errors import SetupError
 from vlogmine_core.server_settings import StoreSettings
@@ -87,6 +85,8 @@ class Workspace:
     @contextmanager
     def mining(self) -> Iterator[None]:
         """Two runs of `mine` would only do each other's work."""
+        from filelock import FileLock, Timeout  # slow to import
+
         lock = FileLock(self.folder.root / ".lock", blocking=False)
         try:
             lock.acquire()

@@ -58,3 +58,16 @@ def test_a_misspelt_section_in_the_environment_is_named(tmp_path, monkeypatch):
     monkeypatch.setenv("VLOGMINE_SEGMENTR__MAX_CLIP_SECONDS", "5")
     with pytest.raises(SetupError, match="SEGMENTR"):
         load_settings(tmp_path)
+
+
+def test_the_recipe_stays_as_stored_manifests_have_it():
+    changed = Settings(segmenter={"max_clip_seconds": 20}, classifier={"min_interaction": 0.7})
+    assert (Settings().recipe, changed.recipe) == ("44136fa355b3", "a54449896ef0")
+
+
+def test_lists_and_tables_in_the_environment(tmp_path, monkeypatch):
+    monkeypatch.setenv("vlogmine_kafka__retry_seconds", "[1, 2]")
+    monkeypatch.setenv("VLOGMINE_CRAWLER__SOURCES__MINE__KIND", "folder")
+    settings = load_settings(tmp_path)
+    assert settings.kafka.retry_seconds == (1, 2)
+    assert settings.crawler.sources["mine"].kind == "folder"

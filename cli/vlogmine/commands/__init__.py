@@ -1,5 +1,9 @@
 """The command line. Commands import what they need when they run, so that `--help` is quick."""
 
+import atexit
+import gc
+import os
+
 import typer
 
 from vlogmine.commands import (
@@ -27,6 +31,16 @@ app = typer.Typer(
     pretty_exceptions_enable=False,
     rich_markup_mode=None,
 )
+
+
+@app.callback()
+def _start_quickly() -> None:
+    """Most of a short command is imports, whose objects are no garbage and last to the end."""
+    gc.set_threshold(10_000)
+    atexit.register(gc.freeze)
+    os.environ.setdefault("PYDANTIC_DISABLE_PLUGINS", "__all__")  # or it reads every package's list
+
+
 for command in (
     mining.mine,
     files.segment,

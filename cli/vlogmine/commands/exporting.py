@@ -51,7 +51,7 @@ def export(
 ) -> None:
     """Write the kept clips, or a selection, as a data set. Run it again to resume."""
     from vlogmine.dataset.export import export_from
-    from vlogmine.terminal import messages, note, say
+    from vlogmine.terminal import note
     from vlogmine.terminal.progress import progress_bar
     from vlogmine_catalog.exporting.request import Request, format_for
     from vlogmine_core.workspace import Workspace
@@ -65,7 +65,7 @@ def export(
         print_json(asdict(done))
     else:
         for failure in done.failures:
-            say(f"{failure.source}: failed: {failure.cause}", "red", messages)
+            note(f"{failure.source}: failed: {failure.cause}", "red")
         reused = f" ({done.reused} were there already)" if done.reused else ""
         note(f"Wrote {done.clips} clips to {to}{reused}.")
     raise typer.Exit(SOME_INPUT_FAILED if done.failures else 0)

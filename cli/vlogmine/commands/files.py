@@ -87,14 +87,14 @@ def label(
 
 
 def _print_each(listing: "Listing", outcomes: "Outcomes", show: Callable[["Record"], None]) -> None:
-    from vlogmine.terminal import messages, say
+    from vlogmine.terminal import note
 
     failed = False
     unreadable = ((path, InputError(cause)) for path, cause in listing.unreadable.items())
     for path, outcome in chain(unreadable, outcomes):
         if isinstance(outcome, InputError):
             failed = True
-            say(f"{path}: failed: {outcome}", "red", messages)
+            note(f"{path}: failed: {outcome}", "red")
         else:
             show(outcome)
     raise typer.Exit(SOME_INPUT_FAILED if failed else 0)

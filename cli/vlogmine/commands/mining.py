@@ -51,7 +51,6 @@ def mine(
     as_json: AsJson = False,
 ) -> None:
     """Turn videos into labelled clips, on this machine."""
-    from vlogmine.mining.discovery import take_inputs
     from vlogmine.mining.inputs import find_videos
     from vlogmine.mining.miner import Miner
     from vlogmine_core.events_pb2 import Video
@@ -60,7 +59,7 @@ def mine(
     asked.dense, asked.anticipate = dense, anticipate
     found = find_videos(inputs, asked)
     chosen = flags(workers, device, max_clip_seconds, min_interaction)
-    carry_out(lambda *setting: take_inputs(Miner(*setting), *found), workspace, chosen, as_json)
+    carry_out(lambda *setting: Miner(*setting).take(*found), workspace, chosen, as_json)
 
 
 def submit(
@@ -75,7 +74,6 @@ def submit(
     as_json: AsJson = False,
 ) -> None:
     """Hand videos to the running services."""
-    from vlogmine.mining.discovery import take_inputs
     from vlogmine.mining.inputs import find_videos
     from vlogmine.submitting import Submitter
     from vlogmine.workspace.locating import require_kafka
@@ -87,10 +85,7 @@ def submit(
     found = find_videos(inputs, asked)
     require_kafka(Workspace(workspace))
     carry_out(
-        lambda place, watcher: take_inputs(Submitter(place, watcher, wait), *found),
-        workspace,
-        {},
-        as_json,
+        lambda place, watcher: Submitter(place, watcher, wait).take(*found), workspace, {}, as_json
     )
 
 
@@ -102,10 +97,11 @@ def retry(
     as_json: AsJson = False,
 ) -> None:
     """Run the failures again."""
+    from vlogmine.mining import retrying
     from vlogmine_core.workspace import Workspace
 
     def start(place: "Opened", watcher: "Watcher") -> "Run":
-        return runner_for(place, watcher, wait).retry()
+        return retrying.retry(runner_for(place, watcher, wait))
 
     Workspace(workspace).require()
     carry_out(start, workspace, flags(workers, device), as_json)

@@ -37,9 +37,9 @@ def exit_statuses() -> Iterator[None]:
     try:
         yield
     except VlogmineError as error:
-        from vlogmine.terminal import messages, say
+        from vlogmine.terminal import note
 
-        say(f"Error: {error}", "red", messages)
+        note(f"Error: {error}", "red")
         raise typer.Exit(WRONG_CALL) from None
     except KeyboardInterrupt:
         print("Interrupted. Nothing that was finished is lost.", file=sys.stderr)

@@ -10,8 +10,8 @@ from vlogmine.commands.options import AsJson, Device, WorkspaceDir, flags, print
 
 def status(workspace: WorkspaceDir = DEFAULT_WORKSPACE, as_json: AsJson = False) -> None:
     """Show the funnel, the failures, the crawl and, under `up`, the addresses."""
+    from vlogmine.mining.summary import crawl_summary
     from vlogmine.stack.addresses import running_addresses
-    from vlogmine.terminal.crawl import crawl_summary, show_crawl
     from vlogmine.workspace.locating import settings_of
     from vlogmine.workspace.opening import index_of
     from vlogmine_catalog.funnel import Funnel
@@ -29,12 +29,9 @@ def status(workspace: WorkspaceDir = DEFAULT_WORKSPACE, as_json: AsJson = False)
         print_json(asdict(funnel) | more)
         return
     from vlogmine.terminal import say
-    from vlogmine.terminal.status import show_addresses, show_funnel
+    from vlogmine.terminal.status import show_addresses, show_status
 
-    if crawl:
-        show_crawl(crawl)
-        say("")
-    show_funnel(funnel)
+    show_status(crawl, funnel)
     if is_up:
         say("")
         show_addresses(addresses)

@@ -2,7 +2,7 @@
 
 import os
 from collections.abc import Iterator
-from contextlib import AbstractContextManager, closing, contextmanager
+from contextlib import AbstractContextManager, contextmanager
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
@@ -86,7 +86,7 @@ def _erasing(place: Opened) -> Iterator[State]:
     mark = erasing_mark(place.workspace)
     with (
         FileLock(f"{mark}.lock"),
-        closing(State(place.settings, place.workspace.crawler_database)) as state,
+        place.crawler_state() as state,
     ):
         yield state
         if not place.store.keys(keys.ERASURES):

@@ -57,10 +57,10 @@ def find_videos(
 
 def _source_for(name: str) -> SourceSettings | None:
     """None too for what the plain path reports best: a missing list, or a broken URL."""
-    from vlogmine_crawler.sources.links import is_video_file  # `segment` does without httpx
-    from vlogmine_crawler.web.client import host_of
-
     if _is_url(name):
+        from vlogmine_crawler.sources.links import is_video_file  # a file does without httpx
+        from vlogmine_crawler.web.client import host_of
+
         url = printable(name)
         return source_for(url) if host_of(url) and not is_video_file(url) else None
     own = source_for(name)

@@ -1,8 +1,8 @@
 """The one-machine runner: worker processes take each video through all the stages."""
 
 from functools import partial
+from typing import TYPE_CHECKING
 
-from vlogmine.mining.queue_miner import QueueMiner
 from vlogmine.mining.runs import Runner, Watcher
 from vlogmine.workers import jobs
 from vlogmine.workers.machine import prepare_models, share_cores
@@ -14,9 +14,11 @@ from vlogmine_core.events_pb2 import Video
 from vlogmine_core.ledger import is_finished, settle, source_at
 from vlogmine_core.stored_pb2 import Manifest, Source
 from vlogmine_core.workers import Workers
-from vlogmine_crawler.discovery.candidates import Scope
 from vlogmine_crawler.intake.admission import admit
-from vlogmine_crawler.state.tables import State
+
+if TYPE_CHECKING:
+    from vlogmine_crawler.discovery.candidates import Scope
+    from vlogmine_crawler.state.tables import State
 
 
 class Miner(Runner):
@@ -39,7 +41,9 @@ class Miner(Runner):
             for video, outcome in workers.run(job, admitted, stall_seconds, self._hear):
                 self._end(video, outcome)
 
-    def work_queue(self, state: State, scope: Scope, most: int | None) -> None:
+    def work_queue(self, state: "State", scope: "Scope", most: int | None) -> None:
+        from vlogmine.mining.queue_miner import QueueMiner
+
         with self.place.workspace.mining():
             QueueMiner(self, state, scope, most).run()
 

@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from functools import partial
 
 from vlogmine.mining.runs import Runner
+from vlogmine.mining.standings import report_standing
 from vlogmine.workers import jobs
 from vlogmine.workers.machine import prepare_models, share_cores
 from vlogmine_catalog.stage import record_failure
@@ -110,6 +111,6 @@ class QueueMiner:
     def _report(self, video: Video) -> None:
         standing = self._candidates.standing_of(video.url)
         if standing.step == Step.ENDED:
-            self._runner.report_standing(standing)
+            report_standing(self._runner, standing)
         else:
             self._runner.watcher.note(f"{video.url}: {standing.outcome}: {standing.detail}")

@@ -1,37 +1,31 @@
 """What one call of `mine`, `submit` or `retry` does, whichever runner does the work."""
 
 import json
-import os
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
-from urllib.parse import urlsplit
+from typing import TYPE_CHECKING
 
-from vlogmine.mining.inputs import UNLISTED, Typed
-from vlogmine.terminal.crawl import crawl_summary
+from vlogmine.mining.finished import without_done
+from vlogmine.mining.inputs import Typed
+from vlogmine.mining.summary import crawl_summary
 from vlogmine.workspace.opening import Opened
 from vlogmine_catalog.funnel import Funnel
 from vlogmine_catalog.inventory import Failure
-from vlogmine_catalog.video_yields import yields_of
-from vlogmine_core import keys
 from vlogmine_core.erasures import ErasedError, sieve
 from vlogmine_core.errors import SetupError
 from vlogmine_core.events_pb2 import Video
-from vlogmine_core.identity import is_local, name_of, path_of
+from vlogmine_core.identity import name_of
 from vlogmine_core.records import Record
 from vlogmine_core.stored_pb2 import Manifest, Source
-from vlogmine_core.wire import is_loopback
-from vlogmine_crawler.budget.queue import Queue
-from vlogmine_crawler.budget.results import collect
-from vlogmine_crawler.discovery.candidates import Scope, Standing
-from vlogmine_crawler.intake.admission import is_done, wanted_again
 from vlogmine_crawler.intake.folders import Listing
-from vlogmine_crawler.sources import source_for
-from vlogmine_crawler.state.outcomes import WORTH_A_RETRY, Outcome, Step
-from vlogmine_crawler.state.summary import Summary
-from vlogmine_crawler.state.tables import State
+
+if TYPE_CHECKING:  # a run over files loads none of the crawler's tables, nor its web client
+    from vlogmine_crawler.discovery.candidates import Scope
+    from vlogmine_crawler.state.summary import Summary
+    from vlogmine_crawler.state.tables import State
 
 
 @dataclass(frozen=True)
@@ -45,7 +39,7 @@ class Run:
     funnel: Funnel
     clips_file: Path
     index_page: Path
-    crawl: Summary | None
+    crawl: "Summary | None"
     forgotten: int = 0  # inputs that were skipped because `forget` has barred them
 
     def clips(self) -> Iterator[Record]:
@@ -80,7 +74,7 @@ class Runner(ABC):
         """Takes videos that are not done yet."""
 
     @abstractmethod
-    def work_queue(self, state: State, scope: Scope, most: int | None) -> None:
+    def work_queue(self, state: "State", scope: "Scope", most: int | None) -> None:
         """Takes the crawler's candidates, and downloads at most so many."""
 
     @abstractmethod
@@ -91,6 +85,14 @@ class Runner(ABC):
     def is_stuck(self, source: Source) -> bool:
         """Whether `retry` should take an unfinished video."""
 
+    def take(self, videos: list[Video], listing: Listing, typed: Sequence[Typed]) -> Run:
+        """What `find_videos` made of the user's inputs."""
+        if not typed:
+            return self.run(videos, listing)
+        from vlogmine.mining.typed_sources import take_typed
+
+        return take_typed(self, videos, listing, typed)
+
     def run(
         self, videos: list[Video], listing: Listing, then: Callable[[], None] = lambda: None
     ) -> Run:
@@ -99,7 +101,7 @@ class Runner(ABC):
         for path, cause in listing.unreadable.items():
             self.report_failure(path.absolute().as_uri(), cause)
         videos = self.without_forgotten(videos)
-        todo = [video for video in videos if not is_done(video, self.store, self.settings)]
+        todo = without_done(videos, self.place)
         self.skipped += len(videos) - len(todo)
         try:
             if todo:
@@ -127,54 +129,6 @@ class Runner(ABC):
                 wanted.append(video)
         return wanted
 
-    def retry(self) -> Run:
-        from vlogmine.mining.discovery import take_inputs  # which imports this module
-
-        inventory = self.place.inventory()
-        videos, typed = [], []
-        for source in (*inventory.failed, *filter(self.is_stuck, inventory.unfinished)):
-            url = source.video.url
-            if source.HasField("letter"):
-                self.retry_letter(source)
-            elif source.video.fetch == UNLISTED and (own := source_for(url)):
-                asked = wanted_again(source.video)
-                asked.url = asked.fetch = ""
-                typed.append(Typed(own, asked))
-            elif is_local(url) and self._was_removed(path_of(url)):
-                self.store.delete(keys.source(url))
-                self.watcher.note(f"{name_of(url)} was removed, so it is no longer listed.")
-            else:
-                videos.append(wanted_again(source.video))
-        return take_inputs(self, videos, Listing(), typed, is_retry=True)
-
-    def recount(self, state: State, videos: list[Video]) -> None:
-        """Tells the crawler of those among its failures that have been run again."""
-        if not videos:
-            return
-        queue = Queue(state, self.settings)
-        queue.reopen_failed(video.url for video in videos)
-        for video in () if self.has_services else queue.in_pipeline():
-            collect(video.url, queue, self.store, yields_of)
-
-    def report_standing(self, entry: Standing) -> None:
-        """A candidate that a rule turned away has not failed."""
-        url, text = entry.video.url, ": ".join(filter(None, [entry.outcome, entry.detail]))
-        self.reported.add(url)
-        if entry.outcome == Outcome.MINED:
-            self.mined += 1
-            self.watcher.end(url, f"mined, kept clips: {entry.kept_clips}")
-        elif entry.outcome == Outcome.REJECTED:
-            hint = "crawler.min_thumbnail_score"
-            self.watcher.end(url, f"rejected: its thumbnails score {entry.score:.2f} ({hint})")
-        elif entry.outcome in WORTH_A_RETRY:
-            self.report_failure(url, entry.detail)
-        elif entry.step == Step.ENDED or entry.outcome == Outcome.LIVE:
-            self.watcher.end(url, text)
-        elif self.has_services:
-            self.queued += 1
-        else:
-            self.report_failure(url, f"{text}; the same command goes on with it later")
-
     def report_mined(self, url: str, manifest: Manifest) -> None:
         self.mined += 1
         clips = manifest.footage.clips
@@ -187,12 +141,3 @@ class Runner(ABC):
     def report_failure(self, url: str, cause: str) -> None:
         self.failures.append(Failure(name_of(url), cause))
         self.watcher.end(url, cause, failed=True)
-
-    def _was_removed(self, path: Path) -> bool:
-        """With its folder gone too, it may only be on a disk that is unplugged.
-
-        Where the store is on another machine, so may the file be.
-        """
-        host = urlsplit(self.settings.store.endpoint).hostname
-        is_gone = not os.path.lexists(path) and os.access(path.parent, os.X_OK)
-        return is_gone and (host is None or is_loopback(host))

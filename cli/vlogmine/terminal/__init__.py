@@ -1,20 +1,36 @@
 """What a person sees in the terminal. Messages go to standard error, results to output."""
 
 import re
-
-from rich.console import Console
+import sys
+from functools import cache
+from typing import TYPE_CHECKING
 
 from vlogmine_core.identity import printable
 
-results = Console(soft_wrap=True, markup=False, emoji=False, highlight=False)
-messages = Console(stderr=True, soft_wrap=True, markup=False, emoji=False, highlight=False)
+if TYPE_CHECKING:
+    from rich.console import Console
 
 
-def say(text: str, style: str | None = None, console: Console = results) -> None:
+def say(text: str, style: str | None = None) -> None:
+    _write(text, style, stderr=False)
+
+
+def note(text: str, style: str | None = None) -> None:
+    _write(text, style, stderr=True)
+
+
+@cache
+def console(stderr: bool) -> "Console":
+    from rich.console import Console  # slow to import, and a pipe or a log needs none
+
+    return Console(stderr=stderr, soft_wrap=True, markup=False, emoji=False, highlight=False)
+
+
+def _write(text: str, style: str | None, stderr: bool) -> None:
     """File names stay text: control characters are spelled out, not sent to the terminal."""
     plain = re.sub(r"[\x00-\x1f\x7f-\x9f]", lambda found: ascii(found[0])[1:-1], printable(text))
-    console.print(plain, style=style)
-
-
-def note(text: str) -> None:
-    say(text, console=messages)
+    stream = sys.stderr if stderr else sys.stdout
+    if stream.isatty():
+        console(stderr).print(plain, style=style)
+    else:
+        print(plain, file=stream, flush=True)

@@ -1,34 +1,10 @@
-"""Reads how the crawl stands, and shows it."""
+"""How the crawl stands, for a person at a terminal."""
 
-from contextlib import closing
-from typing import TYPE_CHECKING
-
-from vlogmine_core.settings import Settings
-from vlogmine_core.workspace import Workspace
-
-if TYPE_CHECKING:
-    from vlogmine_crawler.state.summary import Estimate, Summary
+from vlogmine.terminal import say
+from vlogmine_crawler.state.summary import Estimate, Summary
 
 
-def crawl_summary(workspace: Workspace, settings: Settings) -> "Summary | None":
-    """None where nothing was ever crawled, and nothing is set to be."""
-    rules = settings.crawler
-    is_shared = settings.catalog.database_url.get_secret_value()
-    if not (
-        rules.sources or rules.target_clips or is_shared or workspace.crawler_database.exists()
-    ):
-        return None
-    from vlogmine_crawler.state.summary import summarise
-    from vlogmine_crawler.state.tables import State  # only now, to keep `status` quick
-
-    with closing(State(settings, workspace.crawler_database)) as state:
-        summary = summarise(state, settings)
-    return summary if summary.sources or summary.estimate or summary.held_hosts else None
-
-
-def show_crawl(summary: "Summary") -> None:
-    from vlogmine.terminal import say
-
+def show_crawl(summary: Summary) -> None:
     def row(title: str, count: object, text: str = "", style: str | None = None) -> None:
         say(f"{title:<18}{count:>7}  {text}".rstrip(), style)
 
@@ -53,7 +29,7 @@ def show_crawl(summary: "Summary") -> None:
         row("Rate limited", "", f"{host}, for {_span(seconds)}")
 
 
-def _way_to(estimate: "Estimate") -> str:
+def _way_to(estimate: Estimate) -> str:
     if not estimate.downloads:
         return "reached" if estimate.downloads == 0 else "an estimate needs a first kept clip"
     time = f", {_span(estimate.seconds)}" if estimate.seconds is not None else ""

@@ -7,7 +7,7 @@ from typing import Self
 from rich.progress import BarColumn, Progress, TaskProgressColumn, TimeRemainingColumn
 
 from vlogmine.mining.runs import Watcher
-from vlogmine.terminal import messages, note, say
+from vlogmine.terminal import console, note
 from vlogmine_core.identity import is_local, name_of, path_of
 from vlogmine_core.times import clock
 
@@ -22,11 +22,11 @@ def _new_bar() -> Progress:
         TaskProgressColumn(),
         TimeRemainingColumn(),
         "left",
-        console=messages,
+        console=console(stderr=True),
         transient=True,
         refresh_per_second=2,
         speed_estimate_period=300,
-        disable=not messages.is_terminal,
+        disable=not console(stderr=True).is_terminal,
     )
 
 
@@ -85,6 +85,6 @@ class TerminalWatcher(Watcher):
             left = f", {clock(seconds)} left" if seconds and self._bar.disable else ""
             place = f"[{self._ended}/{len(self._sizes)}{left}] "
         if failed:
-            say(f"{place}{name_of(url)}: failed: {outcome}", "red", messages)
+            note(f"{place}{name_of(url)}: failed: {outcome}", "red")
         else:
-            say(f"{place}{name_of(url).rpartition('/')[2]}: {outcome}", None, messages)
+            note(f"{place}{name_of(url).rpartition('/')[2]}: {outcome}")

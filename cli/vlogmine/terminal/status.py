@@ -8,6 +8,7 @@ from vlogmine_core.times import clock
 if TYPE_CHECKING:
     from vlogmine.mining.runs import Run
     from vlogmine_catalog.funnel import Funnel
+    from vlogmine_crawler.state.summary import Summary
 
 MOST_LISTED = 20
 
@@ -21,15 +22,19 @@ def show_run(run: "Run") -> None:
         return
     say(f"Mined {run.mined}, skipped {run.skipped} as done, failed {len(run.failures)}.")
     say("")
-    if run.crawl:
-        from vlogmine.terminal.crawl import show_crawl
-
-        show_crawl(run.crawl)
-        say("")
-    show_funnel(run.funnel)
+    show_status(run.crawl, run.funnel)
     say("")
     say(f"Clips: {run.clips_file}")
     say(f"Watch: {run.index_page.as_uri()}")
+
+
+def show_status(crawl: "Summary | None", funnel: "Funnel") -> None:
+    if crawl:
+        from vlogmine.terminal.crawl import show_crawl
+
+        show_crawl(crawl)
+        say("")
+    show_funnel(funnel)
 
 
 def show_funnel(funnel: "Funnel") -> None:

@@ -4,8 +4,6 @@ import math
 from collections.abc import Callable
 from importlib.util import find_spec
 
-import psutil
-
 from vlogmine.workers import jobs
 from vlogmine_core.cores import cores
 from vlogmine_core.errors import InputError, SetupError
@@ -17,9 +15,14 @@ WORKER_BYTES = 2**30  # an encoder and a 4K decoder, with room to spare
 
 def share_cores(settings: Settings, items: int) -> tuple[int, int]:
     """The number of workers, and of threads for the models in each."""
-    most = settings.workers or min(cores(), psutil.virtual_memory().available // WORKER_BYTES)
-    workers = max(1, min(most, items))
+    workers = 1 if items < 2 else min(settings.workers or _most_workers(), items)
     return workers, max(1, cores() // workers)
+
+
+def _most_workers() -> int:
+    import psutil  # which one file does without
+
+    return max(1, min(cores(), psutil.virtual_memory().available // WORKER_BYTES))
 
 
 def has_trainer() -> bool:

@@ -7,8 +7,6 @@ from functools import cached_property, partial
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-from filelock import FileLock
-
 from vlogmine.stack.addresses import running_addresses
 from vlogmine.workspace.locating import needs_own_s3, reached, settings_of, with_addresses
 from vlogmine_catalog.index import Index
@@ -22,6 +20,7 @@ from vlogmine_core.workspace import Workspace
 if TYPE_CHECKING:
     from vlogmine_catalog.reading import Catalog
     from vlogmine_catalog.search import Search
+    from vlogmine_crawler.state.tables import State
 
 
 @dataclass(frozen=True)
@@ -46,12 +45,19 @@ class Opened:
         folder = self.workspace.folder.root / ".search"
         return Search(self.catalog, self.store, folder, partial(embed_texts, self.settings))
 
+    def crawler_state(self) -> "closing[State]":
+        from vlogmine_crawler.state.tables import State
+
+        return closing(State(self.settings, self.workspace.crawler_database))
+
     def inventory(self) -> Inventory:
         self.index.sync(self.store)
         return take_inventory(self.index)
 
     def publish(self) -> Inventory:
         """Writes clips.jsonl and the pages, unless they show this state of the index already."""
+        from filelock import FileLock  # which `status` does without
+
         inventory, workspace = self.inventory(), self.workspace
         receipt = workspace.folder.root / ".published"
         with FileLock(f"{receipt}.lock"):  # or an older state could be written over a newer one
@@ -69,7 +75,7 @@ class Opened:
 
         with atomic_write(self.workspace.clips_file, self.workspace.folder.scratch) as file:
             file.writelines(line + b"\n" for line in self.catalog.lines(Selection(fate="all")))
-        write_pages(self.workspace, inventory, self.index, self.store)
+        write_pages(self.workspace, inventory, self.store, self.settings.classifier.cache_dir)
 
 
 @contextmanager

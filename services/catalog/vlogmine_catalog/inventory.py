@@ -1,13 +1,15 @@
 """What a store holds: each finished video under its present name, and the fate of the rest."""
 
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 
 import sqlalchemy as sql
 
-from vlogmine_catalog.index import Index
+from vlogmine_catalog.index import Index, in_parts
 from vlogmine_catalog.places import places_of, ranked
 from vlogmine_catalog.schema import objects, sources, videos
+from vlogmine_core import keys
 from vlogmine_core.identity import name_of
 from vlogmine_core.stored_pb2 import Manifest, Source
 
@@ -76,6 +78,22 @@ class Inventory:
         """Files whose mined content is gone."""
         with self.index.reading() as db:
             return sorted(map(name_of, db.scalars(sql.select(videos.c.first_url).where(~LISTED))))
+
+    def settled(self, urls: Sequence[str]) -> Iterator[tuple[Source, Manifest]]:
+        """Those of these sources that are neither pending nor failed, and have a manifest."""
+        manifests = objects.alias()
+        query = (
+            sql.select(sources.c.state, objects.c.message, manifests.c.message)
+            .join_from(sources, objects, objects.c.key == sources.c.key)
+            .join(videos, videos.c.id == sources.c.video_id)
+            .join(manifests, manifests.c.key == videos.c.manifest)
+        )
+        for part in in_parts([keys.source(url) for url in urls]):
+            with self.index.reading() as db:
+                rows = db.execute(query.where(sources.c.key.in_(part))).all()
+            for state, source, manifest in rows:
+                if state == "settled":  # not in the query, where SQLite would search by it
+                    yield Source.FromString(source), Manifest.FromString(manifest)
 
     def _sources(self, state: str) -> list[Source]:
         query = sql.select(objects.c.message).where(sources.c.state == state)

@@ -1,14 +1,16 @@
 """Writes index.html and its further pages. They open from disk and each stays small."""
 
 import math
+from contextlib import suppress
 from dataclasses import dataclass
 from functools import cache
 from pathlib import Path
 from typing import Literal
 
+from jinja2.bccache import Bucket, FileSystemBytecodeCache
+
 from vlogmine_catalog.cards import Links, card
 from vlogmine_catalog.funnel import Funnel
-from vlogmine_catalog.index import Index
 from vlogmine_catalog.inventory import Inventory
 from vlogmine_catalog.reading import Catalog
 from vlogmine_catalog.selection import Selection
@@ -38,8 +40,19 @@ class Shelf:
         return max(1, math.ceil(self.shown / PAGE_SIZE))
 
 
-def write_pages(workspace: Workspace, inventory: Inventory, index: Index, store: Store) -> None:
-    catalog, funnel = Catalog(index), Funnel.of(inventory)
+class _Compiled(FileSystemBytecodeCache):
+    """Compiling the templates takes longer than all else that a small run writes."""
+
+    def dump_bytecode(self, bucket: Bucket) -> None:
+        with suppress(OSError):  # a container's cache folder may be read-only
+            Path(self.directory).mkdir(parents=True, exist_ok=True)
+            super().dump_bytecode(bucket)
+
+
+def write_pages(workspace: Workspace, inventory: Inventory, store: Store, cache_dir: Path) -> None:
+    catalog, funnel = Catalog(inventory.index), Funnel.of(inventory)
+    compiled = _Compiled(str(cache_dir / "templates"))
+    template = templates().overlay(bytecode_cache=compiled).get_template("clips.html")
 
     @cache
     def source_of(video_id: str) -> str | None:
@@ -65,7 +78,7 @@ def write_pages(workspace: Workspace, inventory: Inventory, index: Index, store:
             records = catalog.page(Selection(fate=shelf.name), (number - 1) * PAGE_SIZE, PAGE_SIZE)
             sections.append((shelf, [card_of(record, root) for record in records]))
         values = {"funnel": funnel, "sections": sections, "number": number, "root": root}
-        workspace.write(path, templates().get_template("clips.html").render(values, on_disk=True))
+        workspace.write(path, template.render(values, on_disk=True))
 
     shelves = [
         Shelf("kept", catalog.count(Selection(fate="kept"))),
