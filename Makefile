@@ -10,8 +10,8 @@ RUNTIME := $(if $(GPU),gpu,cpu)
 INSTALL := $(BIN)/uv pip install --quiet --compile-bytecode --python $(BIN)/python --constraints requirements.lock \
 	$(if $(GPU),--group gpu --excludes $(VENV)/excluded.txt)
 
-.PHONY: help lean setup dev mine up chaos bench-services test lint format protos lock heads bench bench-memory bench-grpc wheel
-.PHONY: bench-budget bench-learning bench-catalog bench-export bench-candidates soak
+.PHONY: help lean setup dev mine up chaos test lint format protos lock heads wheel
+.PHONY: bench bench-gpu bench-memory bench-budget bench-candidates soak
 .PHONY: check-deploy dashboard release-protos
 
 help: ## List the targets
@@ -92,29 +92,19 @@ heads: dev ## Refit and cross-validate every shipped model
 	$(BIN)/python -m vlogmine_segmenter.fitting --data "$$VLOGMINE_TEST_DATA" --out build
 	$(BIN)/python -m vlogmine.rebuild --data "$$VLOGMINE_TEST_DATA" --out build
 
-bench: dev ## Time `segment` and `mine` beside their peers, on VIDEOS or the test vlogs
-	$(BIN)/python -m benchmarks.speed "$${VIDEOS:-$$VLOGMINE_TEST_DATA/vlogs}" $(ARGS)
+BENCH := $(BIN)/python -m benchmarks $${VIDEOS:+--videos "$$VIDEOS"}
 
-bench-services: dev ## Time the services beside `mine`
-	$(BIN)/python -m benchmarks.services "$${VIDEOS:-$$VLOGMINE_TEST_DATA/vlogs}" $(ARGS)
+bench: dev ## Time every part beside its peer, on VIDEOS or the test vlogs; ARGS= names parts
+	$(BENCH) $(ARGS)
+
+bench-gpu: dev ## Time the CUDA path beside transformers on the same GPU
+	$(BENCH) cuda
 
 bench-memory: dev ## Measure the segmenter's memory on two hours of 1080p
 	$(BIN)/python -m benchmarks.memory "$${VIDEOS:-$$VLOGMINE_TEST_DATA/vlogs}" $(ARGS)
 
-bench-grpc: lean ## Time 16 gRPC callers beside the bare ONNX session
-	$(BIN)/python -m benchmarks.inference $(ARGS)
-
 bench-budget: lean ## Simulate how many clips the download budget buys
 	$(BIN)/python -m benchmarks.budget $(ARGS)
-
-bench-learning: setup ## Time `train` on 10,000 clips, and `relabel` beside `mine`
-	$(BIN)/python -m benchmarks.learning "$${VIDEOS:-$$VLOGMINE_TEST_DATA/vlogs}" $(ARGS)
-
-bench-catalog: dev ## Time pages, search and export on a catalog of 114,000 clips
-	$(BIN)/python -m benchmarks.catalog $(ARGS)
-
-bench-export: dev ## Time MP4 export beside one ffmpeg call for each clip; ARGS=WORKSPACE
-	$(BIN)/python -m benchmarks.export $(ARGS)
 
 bench-candidates: dev ## Push 216,000 candidates through discovery and the catalog
 	$(BIN)/python -m benchmarks.candidates $(ARGS)

@@ -87,6 +87,8 @@ def main() -> None:
         videos = [file.resolve() for file in find_files([options.videos or data / "vlogs"]).files]
     except SetupError as error:
         parser.error(f"{error}. Name your own videos: make bench VIDEOS=folder")
+    # Or an editable install would compile its source at every start.
+    os.environ.pop("PYTHONDONTWRITEBYTECODE", None)
     out = Path("build/bench").resolve()
     shutil.rmtree(out, ignore_errors=True)
     out.mkdir(parents=True)

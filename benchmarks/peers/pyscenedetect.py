@@ -1,12 +1,17 @@
 """PySceneDetect's adaptive detector with its defaults, printing `segment --json` records."""
 
 import json
+import os
 import sys
 
+import cv2
 from scenedetect import AdaptiveDetector, detect
 
 
 def main(paths: list[str]) -> None:
+    # Its lowest CPU time: thread pools would shorten the wait, and add to the cost.
+    os.environ["OPENCV_FFMPEG_THREADS"] = "1"
+    cv2.setNumThreads(1)
     for path in paths:
         scenes = detect(path, AdaptiveDetector(), start_in_scene=True)
         spans = [(start.seconds, end.seconds) for start, end in scenes]
