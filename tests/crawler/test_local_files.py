@@ -1,5 +1,6 @@
 import json
 import os
+from pathlib import Path
 
 import pytest
 
@@ -32,6 +33,19 @@ def test_a_folder_gives_its_videos_once_and_nothing_else(tmp_path):
         tmp_path / "gone.mp4": "cannot be read: No such file or directory",
         tmp_path / "pipe.mp4": "not a regular file",
     }
+
+
+def test_linked_files_and_folders_count_once_also_from_the_working_folder(tmp_path, monkeypatch):
+    for name in ["here/b.mp4", "here/mp4", "there/c.mp4", "there/deep/d.mp4"]:
+        (tmp_path / name).parent.mkdir(exist_ok=True)
+        (tmp_path / name).touch()
+    for link, target in {"a.mp4": "there/c.mp4", "x": "there", "y": "there/deep"}.items():
+        (tmp_path / "here" / link).symlink_to(tmp_path / target)
+    (tmp_path / "here/ring.mp4").symlink_to("ring.mp4")
+    monkeypatch.chdir(tmp_path / "here")
+    listing = list_files([Path(), Path("b.mp4")])
+    assert [*map(str, listing.files)] == ["a.mp4", "b.mp4", "x/c.mp4", "x/deep/d.mp4"]
+    assert (listing.ignored, list(listing.unreadable)) == (1, [Path("ring.mp4")])
 
 
 def test_the_uploader_is_the_flag_else_the_sidecar_else_the_video(tmp_path):

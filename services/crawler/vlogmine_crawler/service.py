@@ -23,6 +23,7 @@ from vlogmine_crawler.state.tables import State
 from vlogmine_crawler.unattended import Unattended
 
 SCAN_SECONDS = 1.0
+SCAN_REST = 20  # times as long as a search, so that any number of files takes 5% of a core
 log = logging.getLogger(__name__)
 
 
@@ -73,7 +74,7 @@ def _watch(service: Service, store: Store, stop: threading.Event) -> None:
         metrics.ITEMS.labels("watch", "failed" if source.failure else "done").inc()
         log.info(source.failure or "done", extra={"stage": "watch", "video_id": source.video.id})
 
-    while not stop.wait(SCAN_SECONDS):
+    while not stop.wait(max(SCAN_SECONDS, SCAN_REST * watch.scan_seconds)):
         for path in watch.settled():
             try:
                 patiently(partial(hand_over, path), "watch", stop)

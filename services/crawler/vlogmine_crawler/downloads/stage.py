@@ -8,7 +8,7 @@ from pathlib import Path
 
 from vlogmine_core import keys
 from vlogmine_core.erasures import refuse_erased, unless_erased
-from vlogmine_core.errors import InputError, PassingError
+from vlogmine_core.errors import InputError
 from vlogmine_core.events_pb2 import Video, VideoFetched, VideoScored
 from vlogmine_core.identity import video_id
 from vlogmine_core.ledger import is_finished, source_at
@@ -19,7 +19,9 @@ from vlogmine_core.workers import Report
 from vlogmine_crawler.discovery.screening import check_licence
 from vlogmine_crawler.discovery.thumbnails import keep_thumbnails
 from vlogmine_crawler.downloads.allowance import Allowance
-from vlogmine_crawler.intake.admission import fill_in, record_arrival, refuse_copy, require_room
+from vlogmine_crawler.intake.admission import fill_in, record_arrival, refuse_copy
+from vlogmine_crawler.intake.room import put_video, require_room
+from vlogmine_crawler.sources.answers import require_ok
 from vlogmine_crawler.sources.source import Outcome, UnavailableError
 from vlogmine_crawler.state.tables import State
 from vlogmine_crawler.web.apart import Apart
@@ -60,7 +62,7 @@ def fetch_video(
             video.id = video_id(path)
             refuse_copy(Source(video=video), store)
             storing.enter_context(unless_erased(video, store))
-            store.put_file(keys.video(video.id), path)
+            put_video(keys.video(video.id), path, store, settings)
         video.object_key = keys.video(video.id)
         video.uploader = video.uploader or video.id
         record_arrival(Source(video=video, pending=True), store)
@@ -113,11 +115,10 @@ def _download(
 def _download_file(video: Video, path: Path, web: GuardedWeb, allowance: Allowance) -> None:
     with web.stream(video.url, headers={"Accept-Encoding": "identity"}) as response:
         status = response.status_code
-        answer = f"the server answered {status} {response.reason_phrase}"
         if status in UNAVAILABLE and video.fetch:  # a typed URL may just be mistyped
+            answer = f"the server answered {status} {response.reason_phrase}"
             raise UnavailableError(UNAVAILABLE[status], answer)
-        if status != 200:
-            raise (PassingError if status >= 500 or status == 408 else InputError)(answer)
+        require_ok(response)
         if response.headers.get("Content-Type", "").startswith("text/html"):
             raise InputError("a web page, not a video file")
         stated = int(response.headers.get("Content-Length", 0))

@@ -2,7 +2,7 @@
 
 from vlogmine_core import keys
 from vlogmine_core.erasures import bar_place, is_erased, refuse_erased
-from vlogmine_core.errors import InputError, SetupError
+from vlogmine_core.errors import InputError
 from vlogmine_core.events_pb2 import Video, VideoFetched, VideoScored
 from vlogmine_core.identity import is_local, path_of
 from vlogmine_core.ledger import (
@@ -18,6 +18,7 @@ from vlogmine_core.store import Store
 from vlogmine_core.stored_pb2 import Source
 from vlogmine_core.suffixes import VIDEO_SUFFIXES
 from vlogmine_crawler.intake.local_files import identify
+from vlogmine_crawler.intake.room import put_video, require_room
 
 
 def known_source(url: str, store: Store) -> Source | None:
@@ -103,20 +104,10 @@ def first_event(video: Video, store: Store, settings: Settings) -> VideoScored |
         key = event.video.object_key = keys.video(video.id, suffix * (suffix in VIDEO_SUFFIXES))
         if not store.exists(key) and not is_finished(video, store, settings.recipe):
             require_room(store, settings)
-            store.put_file(key, path)
+            put_video(key, path, store, settings)
             try:
                 require_unchanged(video, store)
             except InputError:
                 store.delete(key)
                 event.video.object_key = ""  # the segmenter then finds the change, and reports it
     return event
-
-
-def stored_video_bytes(store: Store) -> int:
-    return sum(info.size for info in store.listing(keys.VIDEOS).values())
-
-
-def require_room(store: Store, settings: Settings) -> None:
-    used_gb = stored_video_bytes(store) / 1e9
-    if used_gb >= settings.crawler.disk_budget_gb:
-        raise SetupError(f"stored videos fill {used_gb:.3g} GB; raise crawler.disk_budget_gb")

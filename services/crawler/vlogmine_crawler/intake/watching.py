@@ -1,40 +1,48 @@
 """Finds the files in watched folders that have finished copying."""
 
 import fcntl
+import math
+import os
 import signal
 import time
 from collections.abc import Iterator, Sequence
-from contextlib import suppress
 from pathlib import Path
 
-from vlogmine_crawler.intake.folders import list_files
+from vlogmine_crawler.intake.folders import Listing, file_names
 
-State = tuple[int, int]  # a file's size and its time of change
+Stamp = tuple[int, int]  # a file's size and its time of change
+TAKEN = math.inf
 
 
 class FolderWatch:
     def __init__(self, folders: Sequence[Path], settle_seconds: float) -> None:
         self._folders = [folder.absolute() for folder in folders]
         self._settle_seconds = settle_seconds
-        self._seen: dict[Path, tuple[State, float]] = {}
-        self._taken: dict[Path, State] = {}
+        self._seen: dict[str, tuple[Stamp, float]] = {}  # with the time at which it is due
+        self.scan_seconds = 0.0  # of the CPU, for the last search
 
     def settled(self) -> Iterator[Path]:
         """Yields each file once, and again whenever it has changed."""
-        before, self._seen = self._seen, {}
-        for path in list_files(self._folders).files:
-            with suppress(OSError):  # gone since the listing
-                status = path.stat()
-                state = (status.st_size, status.st_mtime_ns)
-                unchanged = path in before and before[path][0] == state
-                self._seen[path] = before[path] if unchanged else (state, time.monotonic())
-        self._taken = {path: state for path, state in self._taken.items() if path in self._seen}
+        self._scan()
         now = time.monotonic()
-        for path, (state, since) in self._seen.items():
-            is_new = self._taken.get(path) != state
-            if is_new and now - since >= self._settle_seconds and not _is_being_written(path):
+        for name, (stamp, due) in self._seen.items():
+            if due <= now and not _is_being_written(path := Path(name)):
                 yield path
-                self._taken[path] = state
+                self._seen[name] = stamp, TAKEN
+
+    def _scan(self) -> None:
+        started = time.thread_time()
+        before, self._seen = self._seen, {}
+        for name in file_names(self._folders, Listing()):
+            try:
+                status = os.stat(name)  # noqa: PTH116 (making a Path takes longer than this)
+            except OSError:
+                continue  # gone since the listing
+            stamp, known = (status.st_size, status.st_mtime_ns), before.get(name)
+            if known is None or known[0] != stamp:
+                known = stamp, time.monotonic() + self._settle_seconds
+            self._seen[name] = known
+        self.scan_seconds = time.thread_time() - started
 
 
 def _is_being_written(path: Path) -> bool:

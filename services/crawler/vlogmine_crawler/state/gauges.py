@@ -9,7 +9,7 @@ from prometheus_client.core import CounterMetricFamily, GaugeMetricFamily, Metri
 from vlogmine_core.settings import Settings
 from vlogmine_core.store import Store
 from vlogmine_crawler.budget.tallies import TOTAL, has_reached_target, tally_of
-from vlogmine_crawler.intake.admission import stored_video_bytes
+from vlogmine_crawler.intake.room import video_sizes
 from vlogmine_crawler.state.outcomes import Outcome
 from vlogmine_crawler.state.summary import source_reports, spent_quotas
 from vlogmine_crawler.state.tables import State, listings
@@ -54,7 +54,7 @@ def rest_gauges(
 
 def store_gauges(store: Store, settings: Settings) -> Iterator[Metric]:
     """S3 has no call for its free space, so the budget is the limit that every store has."""
-    used, budget = stored_video_bytes(store), settings.crawler.disk_budget_gb * 1e9
+    used, budget = sum(video_sizes(store)), settings.crawler.disk_budget_gb * 1e9
     yield GaugeMetricFamily("vlogmine_store_video_bytes", "Videos in the store.", used)
     yield GaugeMetricFamily("vlogmine_store_budget_bytes", "crawler.disk_budget_gb.", budget)
 
