@@ -1,3 +1,5 @@
+from dataclasses import replace
+
 import numpy as np
 import pytest
 import torch
@@ -93,6 +95,14 @@ def test_a_class_with_too_few_labels_keeps_its_prompt():
     before = predict(starting_point("objects"), frames(1))
     after = predict(adapt(starting_point("objects"), few), frames(1))
     assert (before[:, 2:] == after[:, 2:]).all() and (before[:, :2] != after[:, :2]).all()
+
+
+def test_the_frozen_head_is_asked_once_about_each_frame():
+    base, asked = starting_point("hand_states"), []
+    base.reader.register_forward_hook(lambda _, given, __: asked.append(len(given[0])))
+    few = replace(table("hand_states"), weights=torch.full((len(SIGNS),), 0.5))
+    assert accuracy(head := adapt(base, few), "pooled") > 0.9 and head.reader is None
+    assert sum(asked) == 2 * len(SIGNS)  # and once about those that measured it
 
 
 @pytest.mark.parametrize("name", [name for name, task in TASKS.items() if task.extensible])

@@ -1,6 +1,6 @@
 """Measures the heads of one set of models on a store's annotations."""
 
-from collections.abc import Collection, Mapping, Sequence
+from collections.abc import Callable, Collection, Sequence
 from dataclasses import replace
 from functools import partial
 
@@ -25,20 +25,24 @@ def evaluate(store: Store, models: Models, heads: Collection[str], split: str) -
     """A description of each head that has labels in the split."""
     items = items_of(store, models, {*heads, *SLICES}, [split], inconclusive_too=True)
     described = []
+    stretches = list(stretches_of(store, models, split)) if FORECASTS.keys() & heads else []
+    slicers = {
+        task: _slicer(task, items[task], models) for task in SLICES if task in models.classes
+    }
     for name in heads:
-        if name in FORECASTS:
-            from vlogmine_trainer.training.forecasting import Futures  # it needs PyTorch
+        if name in FORECASTS and stretches:
+            from vlogmine_trainer.training.forecasting import Futures  # PyTorch is slow to import
 
-            if futures := Futures.of(name, stretches_of(store, models, split), models):
+            if futures := Futures.of(name, stretches, models):
                 predicted = models.predict(name, futures.frames)
                 described.append(futures.describe(models.versions[name], predicted))
         elif items[name]:
             examination = Examination(name, models.classes[name], items[name], models)
             outcomes = examination.outcomes(models.versions[name], partial(models.predict, name))
             slices = {
-                task: _slice(task, items[name], items[task], models)
-                for task in SLICES
-                if task in models.classes and name not in (task, "thumbnails", "hands")
+                task: [*map(slicer, items[name])]
+                for task, slicer in slicers.items()
+                if name not in (task, "thumbnails", "hands")
             }
             described.append(describe(replace(outcomes, slices=slices)))
     return described
@@ -66,19 +70,22 @@ def verbs_in_five_folds(store: Store, models: Models) -> Record:
     return five_fold(truth_of(items, classes), [item.uploader for item in items], fit_predict)
 
 
-def _slice(
-    task: str, items: Sequence[Item], answered: Sequence[Item], models: Models
-) -> list[str | None]:
+def _slicer(task: str, answered: Sequence[Item], models: Models) -> Callable[[Item], str]:
     """The annotators' class for the same range where there is one, and otherwise the model's."""
 
     def place(item: Item) -> tuple[str, int, int]:
         return item.video_id, item.verdict.start_us, item.verdict.end_us
 
-    known = {place(item): item.verdict.values for item in answered}
+    known = {
+        place(item): max(values, key=values.__getitem__)
+        for item in answered
+        if (values := item.verdict.values)
+    }
 
-    def scores(item: Item) -> Mapping[str, float]:
-        mean = models.predict(task, item.frames).mean(axis=0)
-        return dict(zip(models.classes[task], mean.tolist(), strict=True))
+    def class_of(item: Item) -> str:
+        if place(item) not in known:  # several heads ask about one range
+            scores = models.predict(task, item.frames).mean(axis=0)
+            known[place(item)] = models.classes[task][scores.argmax()]
+        return known[place(item)]
 
-    found = (known.get(place(item)) or scores(item) for item in items)
-    return [max(each, key=each.__getitem__) for each in found]
+    return class_of

@@ -3,7 +3,6 @@
 from collections.abc import Callable, Sequence
 
 import numpy as np
-from sklearn.model_selection import GroupKFold
 
 from vlogmine_trainer.evaluation.measures import (
     by_uploader,
@@ -62,6 +61,8 @@ def majority_vote(truth: Numbers) -> Numbers:
 
 def _deal(truth: Numbers, uploaders: Sequence[str]) -> list[Rows]:
     if by_uploader(uploaders):
+        from sklearn.model_selection import GroupKFold  # slow to import
+
         return [test for _, test in GroupKFold(FOLDS).split(truth, groups=uploaders)]
     order = np.argsort(likeliest(truth, truth), kind="stable")
     return [np.sort(order[start::FOLDS]) for start in range(min(FOLDS, len(order)))]

@@ -3,14 +3,12 @@
 from collections.abc import Sequence
 
 import torch
-from torch import Tensor
 
 from vlogmine_core.features import Floats, FrameFeatures
-from vlogmine_trainer.fitting.table import Frames, Table
+from vlogmine_trainer.fitting.table import Frames, Table, in_chunks
 from vlogmine_trainer.heads.head import Head, Kind
 
 SEED = 0
-CHUNK = 256
 
 
 def fit(head: Kind, table: Table) -> Kind:
@@ -32,11 +30,12 @@ def fit(head: Kind, table: Table) -> Kind:
     )
     head.train()
     draws = torch.multinomial(table.weights, head.steps * head.batch_size, replacement=True)
+    hints = head.hints(table, draws)
     for rows in draws.view(head.steps, head.batch_size):
-        frames = Frames.of([table.frames[row] for row in rows.tolist()], head.reads_patches)
-        hands = None if table.hands is None else table.hands[rows]
+        frames = Frames.of([table.frames[row] for row in rows.tolist()], head.loss_reads_patches())
+        given = None if hints is None else hints[rows]
         optimiser.zero_grad()
-        torch.autograd.backward(head.loss(frames, table.targets[rows], hands))
+        torch.autograd.backward(head.loss(frames, table.targets[rows], given))
         optimiser.step()
         schedule.step()
     return head.eval()
@@ -44,9 +43,7 @@ def fit(head: Kind, table: Table) -> Kind:
 
 @torch.no_grad()
 def predict(head: Head, frames: Sequence[FrameFeatures]) -> Floats:
-    parts: list[Tensor] = [
-        head.probabilities(head.logits(Frames.of(frames[at : at + CHUNK], head.reads_patches)))
-        for at in range(0, len(frames), CHUNK)
-    ]
+    chunks = (Frames.of(part, head.reads_patches) for part in in_chunks(frames))
+    parts = [head.probabilities(head.logits(chunk)) for chunk in chunks]
     probabilities: Floats = torch.cat(parts).numpy()
     return probabilities

@@ -13,8 +13,9 @@ from onnx import numpy_helper
 from vlogmine_core import shipped
 from vlogmine_core.features import POOLED_WIDTH, Floats, FrameFeatures, head_inputs
 from vlogmine_core.learning_pb2 import CustomClass
-from vlogmine_trainer.fitting.descent import CHUNK, predict
+from vlogmine_trainer.fitting.descent import predict
 from vlogmine_trainer.fitting.prompts import Prompts, blank
+from vlogmine_trainer.fitting.table import CHUNK, in_chunks
 from vlogmine_trainer.heads import KINDS
 from vlogmine_trainer.heads.head import Head
 
@@ -54,8 +55,7 @@ def run(content: bytes, frames: Sequence[FrameFeatures]) -> Floats:
     options = onnxruntime.SessionOptions()
     options.intra_op_num_threads, options.log_severity_level = torch.get_num_threads(), 3
     session = onnxruntime.InferenceSession(content, options, ["CPUExecutionProvider"])
-    parts = (frames[at : at + CHUNK] for at in range(0, len(frames), CHUNK))
-    return np.concatenate([session.run(None, head_inputs(part))[0] for part in parts])
+    return np.concatenate([session.run(None, head_inputs(part))[0] for part in in_chunks(frames)])
 
 
 def starting_point(name: str, added: Sequence[CustomClass] = ()) -> Head:

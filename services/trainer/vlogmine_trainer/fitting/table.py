@@ -1,6 +1,6 @@
 """Labelled features, in the form that fitting draws batches from."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from typing import NamedTuple, Self
 
@@ -9,6 +9,14 @@ import torch
 from torch import Tensor
 
 from vlogmine_core.features import PATCH_STEP, FrameFeatures, head_inputs
+
+CHUNK = 256
+
+
+def in_chunks(
+    frames: Sequence[FrameFeatures], size: int = CHUNK
+) -> Iterator[Sequence[FrameFeatures]]:
+    return (frames[at : at + size] for at in range(0, len(frames), size))
 
 
 class Frames(NamedTuple):

@@ -5,7 +5,7 @@ from typing import Self
 import torch
 from torch import Tensor, nn
 
-from vlogmine_trainer.fitting.table import Frames, Table
+from vlogmine_trainer.fitting.table import Frames, Table, in_chunks
 from vlogmine_trainer.heads.head import Head
 from vlogmine_trainer.heads.layers import Correction, HandReader, MotionStream
 
@@ -51,16 +51,33 @@ class Adapted(Head):
         return self
 
     def opinions(self, frames: Frames) -> list[Tensor]:
-        shipped = self.base.logits(frames)
+        return [self._corrected(self.base.logits(frames), frames)]
+
+    def loss_reads_patches(self) -> bool:
+        return self.reader is not None
+
+    @torch.no_grad()
+    def hints(self, table: Table, drawn: Tensor) -> Tensor:
+        """The frozen head's logits, once for each frame however often it is drawn."""
+        rows, logits = drawn.unique(), torch.zeros_like(table.targets)
+        parts = in_chunks([table.frames[row] for row in rows.tolist()], self.batch_size)
+        logits[rows] = torch.cat(
+            [self.base.logits(Frames.of(p, self.reads_patches)) for p in parts]
+        )
+        return logits
+
+    def loss(self, frames: Frames, targets: Tensor, hints: Tensor | None = None) -> Tensor:
+        assert hints is not None
+        return self.error(self._corrected(hints, frames), targets, self.euclidean) + self.penalty()
+
+    def _corrected(self, shipped: Tensor, frames: Frames) -> Tensor:
         change = self.correction(frames.pooled - self.centre) - self.doubt.clamp(max=1) * shipped
         if self.motion:
             change = change + self.motion(frames.motion)
         if self.reader:
             change = change + self.reader(frames.patches)[0]
-        return [shipped + self.learnt * change]
-
-    def loss(self, frames: Frames, targets: Tensor, hands: Tensor | None = None) -> Tensor:
-        return self.error(self.logits(frames), targets, self.euclidean) + self.penalty()
+        logits: Tensor = shipped + self.learnt * change
+        return logits
 
     def penalty(self) -> Tensor:
         motion = self.motion.decide.square().sum() if self.motion else 0

@@ -62,7 +62,7 @@ class FutureHands(Forecast):
     def probabilities(self, logits: Tensor) -> Tensor:
         return logits.sigmoid()
 
-    def loss(self, frames: Frames, targets: Tensor, hands: Tensor | None = None) -> Tensor:
+    def loss(self, frames: Frames, targets: Tensor, hints: Tensor | None = None) -> Tensor:
         seen, truth = self._seen(frames), targets.view(len(targets), -1, MAP_SIDE, MAP_SIDE)
         if torch.rand(()) < 0.5:
             seen, truth = seen.flip(3) * MIRRORED, truth.flip(3)

@@ -37,7 +37,7 @@ class FutureStates(Forecast):
     def probabilities(self, logits: Tensor) -> Tensor:
         return logits.view(SHAPE).softmax(dim=2).flatten(1)
 
-    def loss(self, frames: Frames, targets: Tensor, hands: Tensor | None = None) -> Tensor:
+    def loss(self, frames: Frames, targets: Tensor, hints: Tensor | None = None) -> Tensor:
         surprise = -self.logits(frames).view(SHAPE).log_softmax(dim=2).flatten(1)
         error = (surprise * targets.nan_to_num()).sum(dim=1).mean()
         return error + STIFFNESS * self.change.square().sum()

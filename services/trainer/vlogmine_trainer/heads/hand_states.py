@@ -2,9 +2,7 @@
 
 from torch import Tensor
 
-from vlogmine_core.vocabulary import (
-    HAND_STATES,
-)
+from vlogmine_core.vocabulary import HAND_STATES
 from vlogmine_trainer.fitting.prompts import Prompts
 from vlogmine_trainer.fitting.table import Frames
 from vlogmine_trainer.heads.head import Head
@@ -24,6 +22,6 @@ class HandStates(Head):
     def opinions(self, frames: Frames) -> list[Tensor]:
         return [self.reader(frames.patches)[0]]
 
-    def loss(self, frames: Frames, targets: Tensor, hands: Tensor | None = None) -> Tensor:
+    def loss(self, frames: Frames, targets: Tensor, hints: Tensor | None = None) -> Tensor:
         logits, found = self.reader(frames.patches)
-        return self.error(logits, targets) + self.reader.miss(found, hands)
+        return self.error(logits, targets) + self.reader.miss(found, hints)

@@ -84,7 +84,7 @@ class Hands(Head):
             )
         return torch.cat(found, dim=1).clamp(0, 1)
 
-    def loss(self, frames: Frames, targets: Tensor, hands: Tensor | None = None) -> Tensor:
+    def loss(self, frames: Frames, targets: Tensor, hints: Tensor | None = None) -> Tensor:
         """A target of no size is only a hand's centre."""
         guesses, truth = self.logits(frames), targets.view(len(targets), SLOTS, len(FIELDS))
         truth = truth[:, : max(1, int(truth[..., SCORE].sum(dim=1).max()))]

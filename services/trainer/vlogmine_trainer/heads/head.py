@@ -9,7 +9,7 @@ from torch.nn import functional
 
 from vlogmine_core.tasks import TASKS
 from vlogmine_trainer.fitting.prompts import Prompts
-from vlogmine_trainer.fitting.table import Frames
+from vlogmine_trainer.fitting.table import Frames, Table
 from vlogmine_trainer.heads.layers import HandReader
 
 Kind = TypeVar("Kind", bound="Head")
@@ -60,7 +60,14 @@ class Head(nn.Module, ABC):
         """From features as they are stored."""
         return self.probabilities(self.logits(Frames.from_stored(pooled, patches, motion)))
 
-    def loss(self, frames: Frames, targets: Tensor, hands: Tensor | None = None) -> Tensor:
+    def loss_reads_patches(self) -> bool:
+        return self.reads_patches
+
+    def hints(self, table: Table, drawn: Tensor) -> Tensor | None:
+        """What the loss reads beside the targets, with a row for each of the table's."""
+        return table.hands
+
+    def loss(self, frames: Frames, targets: Tensor, hints: Tensor | None = None) -> Tensor:
         return sum((self.error(each, targets) for each in self.opinions(frames)), self.penalty())
 
     def error(self, logits: Tensor, targets: Tensor, euclidean: bool = False) -> Tensor:

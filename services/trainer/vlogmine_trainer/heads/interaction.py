@@ -27,10 +27,10 @@ class Interaction(Head):
     def opinions(self, frames: Frames) -> list[Tensor]:
         return [self._overall(frames), self.reader(frames.patches)[0]]
 
-    def loss(self, frames: Frames, targets: Tensor, hands: Tensor | None = None) -> Tensor:
+    def loss(self, frames: Frames, targets: Tensor, hints: Tensor | None = None) -> Tensor:
         logits, found = self.reader(frames.patches)
         errors = self.error(self._overall(frames), targets) + self.error(logits, targets)
-        return errors + self.reader.miss(found, hands) + self.correction.penalty()
+        return errors + self.reader.miss(found, hints) + self.correction.penalty()
 
     def _overall(self, frames: Frames) -> Tensor:
         votes = self.vote(frames.pooled)

@@ -3,9 +3,7 @@
 import torch
 from torch import Tensor, nn
 
-from vlogmine_core.vocabulary import (
-    OBJECTS,
-)
+from vlogmine_core.vocabulary import OBJECTS
 from vlogmine_trainer.fitting.prompts import Prompts
 from vlogmine_trainer.fitting.table import Frames
 from vlogmine_trainer.heads.head import Head

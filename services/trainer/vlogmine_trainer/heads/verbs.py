@@ -3,9 +3,7 @@
 import torch
 from torch import Tensor, nn
 
-from vlogmine_core.vocabulary import (
-    VERBS,
-)
+from vlogmine_core.vocabulary import VERBS
 from vlogmine_trainer.fitting.prompts import Prompts
 from vlogmine_trainer.fitting.table import Frames
 from vlogmine_trainer.heads.head import Head
@@ -55,13 +53,13 @@ class Verbs(Head):
         read = torch.cat([read, prompted[:, len(VERBS) :]], dim=1)  # for added classes
         return [prompted, torch.where(self.drawn >= MIN_DRAWS, read, prompted)]
 
-    def loss(self, frames: Frames, targets: Tensor, hands: Tensor | None = None) -> Tensor:
+    def loss(self, frames: Frames, targets: Tensor, hints: Tensor | None = None) -> Tensor:
         self.drawn += targets.nan_to_num().sum(dim=0)
         read, found = self.reader(frames.patches)
         errors = self.error(self._prompted(frames), targets, euclidean=True) + self.error(
             read, targets
         )
-        return errors + self.reader.miss(found, hands) + self.penalty()
+        return errors + self.reader.miss(found, hints) + self.penalty()
 
     def _prompted(self, frames: Frames) -> Tensor:
         appearance = self.gain * self.vote(frames.pooled) + self.correction(frames.pooled)

@@ -2,9 +2,7 @@
 
 from torch import Tensor
 
-from vlogmine_core.vocabulary import (
-    VIEWS,
-)
+from vlogmine_core.vocabulary import VIEWS
 from vlogmine_trainer.fitting.prompts import Prompts
 from vlogmine_trainer.fitting.table import Frames
 from vlogmine_trainer.heads.head import Head

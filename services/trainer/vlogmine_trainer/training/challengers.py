@@ -29,7 +29,8 @@ def table_of(items: Sequence[Item], truth: Floats) -> Table:
 
 def adapt(base: Head, table: Table, euclidean: bool = False) -> Adapted:
     torch.manual_seed(SEED)
-    return fit(Adapted(base, table, euclidean), table)
+    head = Adapted(base, table, euclidean)
+    return fit(head, table) if head.learnt.any() else head.eval()
 
 
 def tuned(shipped: Head, table: Table) -> Head:
@@ -48,6 +49,8 @@ def candidates(
         return {"tuned": (tuned(base, table), 0)}
     plain = adapt(base, table)
     found: dict[str, tuple[Head, int]] = {"cross_entropy": (plain, 0)}
+    if not plain.learnt.any():
+        return found
     if base.name == "verbs":
         found["euclidean"] = adapt(base, table, euclidean=True), 0
     if base.name == "hand_states" and (frames := list(unlabelled(MAX_PSEUDO_LABELS))):
