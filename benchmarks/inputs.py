@@ -11,7 +11,7 @@ import os
 import random
 from collections.abc import Iterator
 from fractions import Fraction
-from itertools import accumulate, count, islice
+from itertools import count, islice
 from pathlib import Path
 from typing import Literal, NamedTuple
 
@@ -30,6 +30,13 @@ KEYFRAME_SECONDS = 5
 MIN_SHOT_FRAMES = 70
 MIN_SOURCE_FPS = 23
 REEL_SECONDS = {360: 120, 720: 40, 1080: 30, 2160: 10}
+# Cuts that the clips have themselves, as frames at 30 fps. Model-labelled, from the frames around
+# each edit that vlogmine or PySceneDetect reported.
+OWN_CUTS = {
+    "panda70m__ejFT0e4YP0s.15.mp4": [52],
+    "panda70m__mPRA4vBnxx0.12.mp4": [30, 72],
+    "panda70m__mYvSJp7_aYQ.53.mp4": [37],
+}
 TINY_FRAMES, TINY_WIDTH, TINY_HEIGHT = 6, 64, 36
 
 
@@ -90,8 +97,11 @@ def made(bench: Bench, seconds: int, height: int, codec: Codec) -> Path:
 
 def cut_seconds(bench: Bench, seconds: int, height: int) -> list[float]:
     """The time of the first frame after each cut of a made video."""
-    ends = list(accumulate(shot.frames for shot in _shots(bench, height)))
-    frames = [start + end for start in range(0, seconds * FPS, ends[-1]) for end in ends]
+    cuts = [0]
+    for clip, length in _shots(bench, height):
+        within = [frame for frame in OWN_CUTS.get(clip.name, []) if frame < length]
+        cuts += [cuts[-1] + frame for frame in (*within, length)]
+    frames = [start + cut for start in range(0, seconds * FPS, cuts[-1]) for cut in cuts[1:]]
     return [frame / FPS for frame in frames if frame < seconds * FPS]
 
 

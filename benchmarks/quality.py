@@ -29,7 +29,6 @@ def scores(bench: Bench, kind: str, records: Path) -> str:
 
 
 def cuts_found(workload: Workload, name: str) -> str:
-    """An edit within one of the source clips counts as false, for either side."""
     [record] = workload.records(name)
     edits = record["transitions"]
     found = sum(
