@@ -1,6 +1,7 @@
 """What the encoder makes of a frame, in the one form that is stored and that every head reads."""
 
 from collections.abc import Sequence
+from contextlib import suppress
 from dataclasses import dataclass
 from itertools import combinations
 from typing import Any, Self
@@ -127,11 +128,14 @@ def frames_of(features: Features) -> dict[int, FrameFeatures]:
 
 def load_features(store: Store, key: str, encoder_variant: str) -> Features:
     """Without frames where there are none, or where another variant of the encoder made them."""
-    try:
-        stored = load(store, key, Features)
-    except KeyError:
-        stored = Features()
-    if stored.encoder_variant != encoder_variant:
-        stored.encoder_variant = encoder_variant
+    # Up to version 0.2 a GPU ran in fp32, whose features differ from fp16's only by rounding.
+    earlier = encoder_variant.replace("-fp16-", "-fp32-")
+    stored = Features()
+    for place in dict.fromkeys([key, key.replace(encoder_variant, earlier)]):
+        with suppress(KeyError):
+            stored = load(store, place, Features)
+            break
+    if stored.encoder_variant not in (encoder_variant, earlier):
         stored.ClearField("frames")
+    stored.encoder_variant = encoder_variant
     return stored

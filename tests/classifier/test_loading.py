@@ -10,10 +10,13 @@ from vlogmine_classifier import devices
 from vlogmine_classifier.encoder import build
 from vlogmine_classifier.encoder.graph import trial
 from vlogmine_classifier.encoder.variants import model_path
-from vlogmine_classifier.loading import is_prepared, load_models, prepare
+from vlogmine_classifier.loading import LoadedHead, is_prepared, load_models, prepare
 from vlogmine_core import shipped
 from vlogmine_core.errors import SetupError
+from vlogmine_core.features import FrameFeatures, load_features
 from vlogmine_core.settings import ClassifierSettings
+from vlogmine_core.store import FolderStore, save
+from vlogmine_core.stored_pb2 import Features
 
 
 @pytest.fixture
@@ -64,6 +67,26 @@ def test_a_damaged_build_says_what_to_delete(fresh):
     model.write_bytes(b"not a model")
     with pytest.raises(SetupError, match="delete"):
         load_models(fresh, 1)
+
+
+def test_a_rebuilt_graph_keeps_the_variant_of_version_0_2(fresh):
+    assert model_path(fresh.cache_dir, "int8").parent.name == "siglip2-b16-int8-2-6dd532e6"
+
+
+@pytest.mark.parametrize("name", ["clip.features", "range.{}.features"])
+@pytest.mark.parametrize(("form", "frames_read"), [("fp16", 1), ("int8", 0)])
+def test_a_gpu_reads_the_features_that_it_stored_in_fp32(tmp_path, name, form, frames_read):
+    store, earlier = FolderStore(tmp_path), "siglip2-b16-fp32-2-6dd532e6"
+    stored = Features(encoder_variant=earlier, frames=[FrameFeatures.blank().pack()])
+    save(store, name.format(earlier), stored)
+    variant = model_path(tmp_path, form).parent.name
+    assert len(load_features(store, name.format(variant), variant).frames) == frames_read
+
+
+def test_a_damaged_shipped_head_is_not_a_videos_fault():
+    head = LoadedHead("shipped-0", ["yes"], b"not a model")
+    with pytest.raises(SetupError, match="damaged"):
+        head.predict([FrameFeatures.blank()])
 
 
 def test_asking_for_a_gpu_that_is_not_there_is_an_error():

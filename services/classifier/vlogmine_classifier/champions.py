@@ -67,7 +67,7 @@ class Champions:
     def _open(self, version: ModelVersion, content: bytes) -> Part:
         number = version.number
         if version.model != ENCODER:
-            return LoadedHead.open(str(number), version.classes, content)
+            return LoadedHead(str(number), version.classes, content).checked()
         try:
             encoder = self.with_encoder(content).encoder
             _ = encoder.loaded

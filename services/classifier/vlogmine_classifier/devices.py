@@ -14,11 +14,7 @@ from vlogmine_core.errors import SetupError
 Device = Literal["cpu", "cuda"]
 
 CUDA = "CUDAExecutionProvider"
-PROVIDERS: dict[Device, list[Any]] = {
-    "cpu": ["CPUExecutionProvider"],
-    # TF32 would round what is stored as the fp32 variant.
-    "cuda": [(CUDA, {"use_tf32": "0"}), "CPUExecutionProvider"],
-}
+PROVIDERS = {"cpu": ["CPUExecutionProvider"], "cuda": [CUDA, "CPUExecutionProvider"]}
 ERRORS_ONLY = 3
 
 
@@ -55,8 +51,11 @@ def cuda_fault() -> str | None:
     return None
 
 
-def open_session(model: Path | bytes, device: Device, threads: int) -> Any:
+def open_session(model: Path | bytes, device: Device, threads: int, optimise: bool = True) -> Any:
+    """A graph that was fused by hand opens faster, and runs faster, without `optimise`."""
     options = onnxruntime.SessionOptions()
+    if not optimise:
+        options.graph_optimization_level = onnxruntime.GraphOptimizationLevel.ORT_DISABLE_ALL
     options.intra_op_num_threads = threads
     options.log_severity_level = ERRORS_ONLY
     # Idle threads would otherwise spin, on cores that other workers need.

@@ -1,7 +1,6 @@
 """Gets the models ready, and loads them into this process."""
 
 from collections.abc import Callable, Mapping, Sequence
-from dataclasses import dataclass
 from functools import cache, cached_property
 from typing import Any, Self
 
@@ -11,14 +10,14 @@ from vlogmine_classifier.devices import Device, choose_device, open_session
 from vlogmine_classifier.encoder.session import Encoder
 from vlogmine_classifier.encoder.variants import Form, model_path
 from vlogmine_core import shipped
-from vlogmine_core.errors import InputError
+from vlogmine_core.errors import InputError, SetupError
 from vlogmine_core.features import Floats, FrameFeatures, head_inputs
 from vlogmine_core.registry import ENCODER
 from vlogmine_core.settings import ClassifierSettings
 from vlogmine_core.stored_pb2 import Sample
 from vlogmine_core.tasks import HEADS
 
-FORMS: dict[Device, Form] = {"cpu": "int8", "cuda": "fp32"}
+FORMS: dict[Device, Form] = {"cpu": "int8", "cuda": "fp16"}
 
 
 def is_prepared(settings: ClassifierSettings, tuned: bytes = b"") -> bool:
@@ -51,30 +50,33 @@ class LazyEncoder:
         return Encoder(self._model, self.device, self._threads)
 
 
-@dataclass(frozen=True, eq=False)
 class LoadedHead:
-    """On the CPU, since it is too small to gain from a GPU."""
+    """On the CPU, since it is too small to gain from a GPU. It is opened when first needed."""
 
-    version: str
-    classes: Sequence[str]
-    session: Any
+    def __init__(self, version: str, classes: Sequence[str], content: bytes) -> None:
+        self.version, self.classes, self._content = version, tuple(classes), content
 
-    @classmethod
-    def open(cls, version: str, classes: Sequence[str], content: bytes) -> Self:
+    def checked(self) -> Self:
         """Tries it on a frame, so that a bad one is refused before it serves."""
         try:
-            head = cls(version, tuple(classes), open_session(content, "cpu", threads=1))
-            answer = head.predict([FrameFeatures.blank()])
+            answer = self.predict([FrameFeatures.blank()])
         except Exception as error:  # the runtime's errors share no narrower base class
-            raise InputError(f"version {version} does not run: {error}") from error
+            raise InputError(f"version {self.version} does not run: {error}") from error
         if not ((answer >= 0) & (answer <= 1)).all():
-            raise InputError(f"version {version} does not give probabilities")
-        return head
+            raise InputError(f"version {self.version} does not give probabilities")
+        return self
 
     def predict(self, frames: Sequence[FrameFeatures]) -> Floats:
         # One run a frame, since the shape of a product decides the order of its sums.
-        rows = [self.session.run(None, head_inputs([frame]))[0] for frame in frames]
+        rows = [self._session.run(None, head_inputs([frame]))[0] for frame in frames]
         return np.array(rows, np.float32).reshape(len(frames), len(self.classes))
+
+    @cached_property
+    def _session(self) -> Any:
+        try:
+            return open_session(self._content, "cpu", threads=1)
+        except Exception as error:  # the runtime's errors share no narrower base class
+            raise SetupError(f"the model's file is damaged ({self.version}): {error}") from error
 
 
 class LocalModels:
@@ -98,14 +100,14 @@ class LocalModels:
 @cache
 def shipped_heads() -> dict[str, LoadedHead]:
     return {
-        name: LoadedHead.open(f"shipped-{shipped.version_of(path)}", classes, path.read_bytes())
+        name: LoadedHead(f"shipped-{shipped.version_of(path)}", classes, path.read_bytes())
         for name, classes in HEADS.items()
         if (path := shipped.head_file(name)).exists()
     }
 
 
 def load_models(settings: ClassifierSettings, threads: int) -> LocalModels:
-    """The shipped ones, ready to encode."""
+    """The shipped ones, opened and tried."""
     encoder = LazyEncoder(settings, threads)
     _ = encoder.loaded
-    return LocalModels(encoder, shipped_heads())
+    return LocalModels(encoder, {name: head.checked() for name, head in shipped_heads().items()})

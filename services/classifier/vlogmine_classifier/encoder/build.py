@@ -10,8 +10,10 @@ from huggingface_hub import hf_hub_download, try_to_load_from_cache
 from safetensors import SafetensorError, safe_open
 from safetensors.numpy import load, load_file
 
-from vlogmine_classifier.encoder.graph import Graph
-from vlogmine_classifier.encoder.siglip import Siglip
+from vlogmine_classifier.devices import open_session
+from vlogmine_classifier.encoder.fp16 import Fp16
+from vlogmine_classifier.encoder.int8 import Int8
+from vlogmine_classifier.encoder.known_answer import KnownAnswer
 from vlogmine_classifier.encoder.variants import Form
 from vlogmine_core import shipped
 from vlogmine_core.errors import SetupError
@@ -72,8 +74,14 @@ def _write(published: Path, model: Path, form: Form, tuned: Mapping[str, Floats]
     scratch = model.parent / "partial"
     shutil.rmtree(scratch, ignore_errors=True)  # what a killed build left
     with model.with_suffix(".weights").open("wb") as weights:
-        graph = Siglip(Graph(weights), weight, load_file(shipped.CALIBRATION), form).model()
+        tower = Int8 if form == "int8" else Fp16
+        graph = tower(weights, weight, load_file(shipped.CALIBRATION)).model().SerializeToString()
         weights.flush()
         os.fsync(weights.fileno())
+    if form == "fp16":
+        draft = model.with_suffix(".draft")  # beside the weights, which it names
+        draft.write_bytes(graph)
+        KnownAnswer.of(open_session(draft, "cpu", threads=1, optimise=False)).save_beside(model)
+        draft.unlink()
     with atomic_write(model, scratch) as file:
-        file.write(graph.SerializeToString())
+        file.write(graph)

@@ -1,18 +1,33 @@
-"""A dense layer in float32, and in an int8 form that stays close to it."""
+"""A dense layer in float, and in an int8 form that stays close to it."""
 
 from dataclasses import dataclass
 
 import numpy as np
 from numpy.typing import NDArray
 
-from vlogmine_classifier.encoder.graph import CONTRIB, Graph
+from vlogmine_classifier.encoder.graph import CONTRIB, Graph, Operand
 from vlogmine_core.features import Floats
+
+
+@dataclass(frozen=True)
+class Whole:
+    """Activations in whole numbers, which stand for (values - zero) * step."""
+
+    values: str
+    step: str
+    zero: Operand
+    by_token: bool = False  # whether each token has a step of its own
 
 
 @dataclass(frozen=True)
 class Dense:
     weight: Floats  # inputs x outputs
     bias: Floats
+
+    @staticmethod
+    def joined(*parts: "Dense") -> "Dense":
+        """One layer that gives the outputs of all, side by side."""
+        return Dense(np.hstack([p.weight for p in parts]), np.hstack([p.bias for p in parts]))
 
     def expecting(self, shift: Floats, scale: Floats) -> "Dense":
         """The same layer for an input that arrives as (x - shift) / scale."""
@@ -23,28 +38,26 @@ class Dense:
         return Dense(self.weight / scale, (self.bias - shift) / scale)
 
     def balance(self, reach: Floats) -> Floats:
-        """Input scales that move half of each channel's range into the weights (SmoothQuant)."""
+        """Input scales that move most of each channel's range into the weights (SmoothQuant)."""
         reach = np.maximum(reach, 0.3 * np.median(reach))
-        scale: Floats = np.sqrt(reach / np.sqrt(np.square(self.weight).mean(axis=1) + 1e-10))
+        # reach**(5/8) / size**(3/8), by roots, since a power's last digit varies by processor.
+        size = np.sqrt(np.square(self.weight).mean(axis=1) + 1e-10)
+        scale: Floats = np.sqrt(reach / size * np.sqrt(np.sqrt(reach * size)))
         return scale / np.float32(np.median(scale))
 
     def in_float(self, graph: Graph, x: str) -> str:
         return graph.op("Add", graph.op("MatMul", x, self.weight), self.bias)
 
-    def in_int8(self, graph: Graph, x: str) -> str:
-        """For a centred input. One scale spans the whole of it, so it must be a single frame."""
+    def in_int8(self, graph: Graph, x: Whole, mean: Floats | None = None) -> str:
+        """`mean` is that of an input which is not centred."""
         weight, step = quantise(self.weight)
-        return graph.op("DynamicQuantizeMatMul", x, weight, step, "", self.bias, domain=CONTRIB)
-
-    def in_int8_by_token(self, graph: Graph, x: str, mean: Floats) -> str:
-        """For a GELU's output, where a few tokens are hundreds of times larger than the rest."""
-        weight, step = quantise(self.weight)
-        # The input is not centred, so rounding the weights shifts the output; take that back.
-        bias = self.bias + _dot(mean, self.weight - weight * step)
-        peak = graph.op("Max", graph.op("ReduceMax", x, axes=[-1]), np.array(0.01))
-        level = graph.op("Div", x, peak)
-        product = graph.op("DynamicQuantizeMatMul", level, weight, step, domain=CONTRIB)
-        return graph.op("Add", graph.op("Mul", product, peak), bias)
+        # Rounding the weights shifts the output for such an input; take that back.
+        bias = self.bias if mean is None else self.bias + _dot(mean, self.weight - weight * step)
+        operands = x.values, weight, x.step, step, x.zero
+        if x.by_token:  # the operator would scale the bias by each token's step too
+            product = graph.op("MatMulIntegerToFloat", *operands, domain=CONTRIB)
+            return graph.op("Add", product, bias)
+        return graph.op("MatMulIntegerToFloat", *operands, "", bias, domain=CONTRIB)
 
 
 def quantise(weight: Floats) -> tuple[NDArray[np.int8], Floats]:

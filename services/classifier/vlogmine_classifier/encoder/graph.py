@@ -1,6 +1,6 @@
 """Writes an ONNX graph node by node, with its weights going straight to a file beside it."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from io import BytesIO
 from pathlib import Path
 from typing import Any, BinaryIO
@@ -17,20 +17,24 @@ Operand = str | NDArray[Any]
 
 
 class Graph:
-    def __init__(self, weights: BinaryIO) -> None:
-        self._weights = weights
+    def __init__(self, weights: BinaryIO, floats: type[np.floating] = np.float32) -> None:
+        self._weights, self._floats = weights, floats
         self._nodes: list[onnx.NodeProto] = []
         self._constants: list[TensorProto] = []
 
     def op(self, kind: str, *operands: Operand, **attributes: Any) -> str:
         """Adds a node and names its output. An array among the operands becomes a constant."""
-        return self.multi_op(kind, 1, *operands, **attributes)[0]
+        return self.multi_op(kind, [0], *operands, **attributes)[0]
 
-    def multi_op(self, kind: str, count: int, *operands: Operand, **attributes: Any) -> list[str]:
+    def multi_op(
+        self, kind: str, wanted: Sequence[int], *operands: Operand, **attributes: Any
+    ) -> list[str]:
+        """Names the outputs at the places `wanted`. The others are left out."""
         inputs = [each if isinstance(each, str) else self._constant(each) for each in operands]
-        outputs = [f"{kind}_{len(self._nodes)}_{index}" for index in range(count)]
+        names = {place: f"{kind}_{len(self._nodes)}_{place}" for place in wanted}
+        outputs = [names.get(place, "") for place in range(max(wanted) + 1)]
         self._nodes.append(helper.make_node(kind, inputs, outputs, **attributes))
-        return outputs
+        return list(names.values())
 
     def model(self, source: onnx.ValueInfoProto, outputs: Mapping[str, str]) -> onnx.ModelProto:
         renames = [helper.make_node("Identity", [value], [name]) for name, value in outputs.items()]
@@ -43,8 +47,8 @@ class Graph:
 
     def _constant(self, array: NDArray[Any]) -> str:
         name = f"constant_{len(self._constants)}"
-        if array.dtype == np.float64:
-            array = array.astype(np.float32)
+        if array.dtype.kind == "f":
+            array = array.astype(self._floats, copy=False)
         if array.nbytes < PAGE_BYTES:
             self._constants.append(numpy_helper.from_array(array, name))
             return name
