@@ -35,3 +35,7 @@ def __getattr__(name: str) -> object:
     if name in __all__:
         return getattr(import_module(f"vlogmine.{_HOMES.get(name, 'api')}"), name)
     raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
+
+
+def __dir__() -> list[str]:
+    return __all__

@@ -1,5 +1,7 @@
 """Errors whose message is meant for the user."""
 
+import errno
+
 
 class VlogmineError(Exception):
     """A fault that the message explains without a traceback."""
@@ -19,3 +21,10 @@ class OutageError(SetupError):
 
 class PassingError(InputError):
     """One input failed for a cause that may pass, such as a busy web server or a crash."""
+
+
+def as_setup_error(error: Exception) -> SetupError | None:
+    """For a disk that is full or read-only, which is no input's fault."""
+    if isinstance(error, OSError) and error.errno in (errno.ENOSPC, errno.EDQUOT, errno.EROFS):
+        return SetupError(f"cannot write: {error}")
+    return None

@@ -180,13 +180,14 @@ def _in_environment() -> dict[str, Any]:
             raise SetupError(f"bad setting in the environment: {name}: no such setting")
     if not is_any_set:
         return {}
-    from pydantic_settings import BaseSettings, EnvSettingsSource, SettingsError  # slow to import
+    # Only now, since it is slow to import.
+    from pydantic_settings import BaseSettings, EnvSettingsSource, SettingsConfigDict, SettingsError
 
     class Variables(Settings, BaseSettings):
-        pass
+        model_config = SettingsConfigDict(env_prefix="VLOGMINE_", env_nested_delimiter="__")
 
     try:
-        return EnvSettingsSource(Variables, env_prefix="VLOGMINE_", env_nested_delimiter="__")()
+        return EnvSettingsSource(Variables)()
     except SettingsError as error:
         raise SetupError(f"bad setting in the environment: {error}") from error
 

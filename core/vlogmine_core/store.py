@@ -12,6 +12,7 @@ from typing import BinaryIO, NamedTuple, Protocol, Self, TypeVar
 
 from google.protobuf.message import DecodeError
 
+from vlogmine_core import keys
 from vlogmine_core.errors import InputError, SetupError
 
 FORMAT_VERSION = 1
@@ -123,8 +124,10 @@ class FolderStore(Store):
     def listing(self, prefix: str) -> dict[str, ObjectInfo]:
         found = {}
         for key, file in _files(self._path(prefix), prefix):
-            with suppress(FileNotFoundError):  # deleted since the folder was read
+            try:
                 found[key] = _info(file.stat())
+            except FileNotFoundError:  # deleted since the folder was read
+                continue
         return found
 
     def keys(self, prefix: str) -> list[str]:
@@ -201,7 +204,9 @@ def load(store: Store, key: str, kind: type[Stored]) -> Stored:
     except DecodeError:
         message = kind()
     if message.format_version == 0:
-        raise InputError(f"the stored object {key} is damaged")
+        is_remade = key.startswith((keys.MANIFESTS, keys.SOURCES))
+        remedy = "; restore it, or delete it and mine its video again" * is_remade
+        raise InputError(f"the stored object {key} is damaged{remedy}")
     if message.format_version > FORMAT_VERSION:
         raise SetupError(f"{key} was written by a newer vlogmine; upgrade to open this workspace")
     return message

@@ -4,7 +4,6 @@ Workers are plain subprocesses. Unlike multiprocessing's, they do not import the
 so a user of the Python API needs no `if __name__ == "__main__"`.
 """
 
-import errno
 import os
 import shutil
 import signal
@@ -18,7 +17,7 @@ from collections.abc import Callable, Iterable, Iterator
 from multiprocessing.connection import Connection, Pipe, wait
 from typing import Any, Generic, Self, TypeVar
 
-from vlogmine_core.errors import InputError, PassingError, SetupError
+from vlogmine_core.errors import InputError, PassingError, SetupError, as_setup_error
 from vlogmine_core.scratch import Scratch
 
 Item = TypeVar("Item")
@@ -158,6 +157,11 @@ def killable(
     return run
 
 
+def notes_to(note: Callable[[str], None]) -> Callable[[object, float | str], None]:
+    """An `on_report` that hears the notes, and not the shares."""
+    return lambda _, news: note(news) if isinstance(news, str) else None
+
+
 def _stalled(seconds: float) -> InputError:
     return InputError(f"no progress for {seconds:g} s, so it was stopped (limits.stall_seconds)")
 
@@ -193,8 +197,8 @@ def attempt(
     except (InputError, SetupError) as error:
         return error
     except Exception as error:
-        if isinstance(error, OSError) and error.errno in (errno.ENOSPC, errno.EDQUOT, errno.EROFS):
-            return SetupError(f"cannot write: {error}")
+        if no_room := as_setup_error(error):
+            return no_room
         place = traceback.extract_tb(error.__traceback__)[-1]
         return PassingError(f"unexpected {error!r} in {place.name}, line {place.lineno}")
 

@@ -61,7 +61,10 @@ class Workspace:
         """A workspace keeps its first store: with another, all its videos would seem lost."""
         if not self._marker.exists():
             return asked
-        marker = json.loads(self._marker.read_text())
+        try:
+            marker = json.loads(self._marker.read_text())
+        except (OSError, ValueError) as error:
+            raise SetupError(f"cannot read {self._marker}: {error}") from error
         if marker["format_version"] > FORMAT_VERSION:
             raise SetupError(f"{self.root} was made by a newer vlogmine; upgrade to open it")
         if marker["store"] == LOCAL_S3 and "kind" not in asked.model_fields_set:

@@ -3,6 +3,7 @@
 import atexit
 import gc
 import os
+from typing import Annotated
 
 import typer
 
@@ -27,15 +28,29 @@ from vlogmine.commands.options import exit_statuses
 app = typer.Typer(
     help="Mine vlogs for clean, labelled clips of hands handling everyday objects.",
     no_args_is_help=True,
+    context_settings={"help_option_names": ["-h", "--help"]},
     add_completion=False,
     pretty_exceptions_enable=False,
     rich_markup_mode=None,
 )
 
 
+def _print_version(is_asked: bool) -> None:
+    if is_asked:
+        from importlib.metadata import version
+
+        print(f"vlogmine {version('vlogmine')}")
+        raise typer.Exit
+
+
+Version = Annotated[
+    bool, typer.Option("--version", callback=_print_version, help="Show the version and exit.")
+]
+
+
 @app.callback()
-def _start_quickly() -> None:
-    """Most of a short command is imports, whose objects are no garbage and last to the end."""
+def _start(version: Version = False) -> None:
+    # Most of a short command is imports, whose objects are no garbage and last to the end.
     gc.set_threshold(10_000)
     atexit.register(gc.freeze)
     os.environ.setdefault("PYDANTIC_DISABLE_PLUGINS", "__all__")  # or it reads every package's list

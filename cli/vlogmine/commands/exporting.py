@@ -9,14 +9,8 @@ import typer
 
 from vlogmine import DEFAULT_WORKSPACE
 from vlogmine.commands.filters import with_selection
-from vlogmine.commands.options import (
-    SOME_INPUT_FAILED,
-    AsJson,
-    WorkerCount,
-    WorkspaceDir,
-    flags,
-    print_json,
-)
+from vlogmine.commands.options import SOME_INPUT_FAILED, AsJson, WorkerCount, WorkspaceDir, flags
+from vlogmine.terminal import note, print_json
 
 if TYPE_CHECKING:
     from vlogmine_catalog.selection import Selection
@@ -51,7 +45,6 @@ def export(
 ) -> None:
     """Write the kept clips, or a selection, as a data set. Run it again to resume."""
     from vlogmine.dataset.export import export_from
-    from vlogmine.terminal import note
     from vlogmine.terminal.progress import progress_bar
     from vlogmine_catalog.exporting.request import Request, format_for
     from vlogmine_core.workspace import Workspace

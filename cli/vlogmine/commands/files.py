@@ -18,8 +18,8 @@ from vlogmine.commands.options import (
     WorkerCount,
     WorkspaceDir,
     flags,
-    print_json,
 )
+from vlogmine.terminal import note, print_json
 from vlogmine_core.errors import InputError
 from vlogmine_core.suffixes import IMAGE_SUFFIXES, VIDEO_SUFFIXES
 
@@ -68,7 +68,6 @@ def label(
     """Label each image or video as one clip."""
     from vlogmine.mining.inputs import find_files
     from vlogmine.mining.single_files import label_files
-    from vlogmine.terminal import note
     from vlogmine.terminal.records import show_labels
     from vlogmine.workers.machine import share_cores
     from vlogmine.workspace.locating import reached, settings_of
@@ -87,7 +86,6 @@ def label(
 
 
 def _print_each(listing: "Listing", outcomes: "Outcomes", show: Callable[["Record"], None]) -> None:
-    from vlogmine.terminal import note
 
     failed = False
     unreadable = ((path, InputError(cause)) for path, cause in listing.unreadable.items())

@@ -6,7 +6,8 @@ from typing import Annotated
 import typer
 
 from vlogmine import DEFAULT_WORKSPACE
-from vlogmine.commands.options import AsJson, WorkspaceDir, print_json
+from vlogmine.commands.options import AsJson, WorkspaceDir
+from vlogmine.terminal import print_json, say
 
 
 def forget(
@@ -21,7 +22,6 @@ def forget(
 ) -> None:
     """Erase a video or an uploader, and keep it out for good."""
     from vlogmine.forgetting import erasing
-    from vlogmine.terminal import say
 
     done = erasing.forget(source, workspace, uploader=uploader)
     if as_json:

@@ -10,14 +10,8 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 from vlogmine import DEFAULT_WORKSPACE
-from vlogmine.commands.options import (
-    SOME_INPUT_FAILED,
-    AsJson,
-    WorkerCount,
-    WorkspaceDir,
-    flags,
-    print_json,
-)
+from vlogmine.commands.options import SOME_INPUT_FAILED, AsJson, WorkerCount, WorkspaceDir, flags
+from vlogmine.terminal import note, print_json, say
 from vlogmine_core.errors import InputError, SetupError
 
 if TYPE_CHECKING:
@@ -65,9 +59,8 @@ def import_(
     as_json: AsJson = False,
 ) -> None:
     """Add annotations from files of other tools and data sets."""
+    from vlogmine.learning.announcing import tell_services
     from vlogmine.learning.relabelling import label_wanted
-    from vlogmine.learning.school import tell_services
-    from vlogmine.terminal import note
     from vlogmine.workers.machine import share_cores
     from vlogmine.workspace.locating import settings_of
     from vlogmine.workspace.opening import opened
@@ -143,7 +136,6 @@ def _identify(store: "Store", path: Path) -> "Video":
 
 
 def _show(report: "Imported") -> None:
-    from vlogmine.terminal import say
 
     say(f"{report.file} ({report.format})" if report.format else report.file, "bold")
     say(f"{'Added':<18}{report.added:>7}", "bold green")

@@ -14,8 +14,8 @@ from vlogmine.commands.options import (
     WorkerCount,
     WorkspaceDir,
     flags,
-    print_json,
 )
+from vlogmine.terminal import note, print_json, say
 from vlogmine_core.errors import SetupError
 
 Heads = Annotated[list[str] | None, typer.Option("--head", help="Only this head; repeatable.")]
@@ -71,7 +71,6 @@ def evaluate(
 ) -> None:
     """Measure the heads on the annotations, as JSON and as a page."""
     from vlogmine.learning.school import school_at
-    from vlogmine.terminal import note
     from vlogmine.terminal.versions import show_evaluation
     from vlogmine.workers.machine import require_trainer
 
@@ -123,7 +122,6 @@ def relabel(
 
     from vlogmine.learning import relabelling
     from vlogmine.learning.school import school_at
-    from vlogmine.terminal import note, say
     from vlogmine.terminal.progress import progress_bar
     from vlogmine.terminal.status import show_funnel
     from vlogmine_catalog.funnel import Funnel

@@ -18,8 +18,8 @@ from vlogmine.commands.options import (
     WorkerCount,
     WorkspaceDir,
     flags,
-    print_json,
 )
+from vlogmine.terminal import print_json
 
 if TYPE_CHECKING:
     from vlogmine.mining.runs import Run, Runner, Watcher

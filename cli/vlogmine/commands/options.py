@@ -1,15 +1,15 @@
-"""What the commands share: options, JSON output and exit statuses."""
+"""What the commands share: options and exit statuses."""
 
-import json
 import sys
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import Annotated, Any, Literal
 
 import typer
 
-from vlogmine_core.errors import VlogmineError
+from vlogmine.terminal import note
+from vlogmine_core.errors import VlogmineError, as_setup_error
 
 SOME_INPUT_FAILED, WRONG_CALL, INTERRUPTED = 1, 2, 130
 
@@ -36,13 +36,18 @@ MaxClip = Annotated[float | None, typer.Option(help="Split longer shots (default
 def exit_statuses() -> Iterator[None]:
     try:
         yield
-    except VlogmineError as error:
-        from vlogmine.terminal import note
-
-        note(f"Error: {error}", "red")
+    except (VlogmineError, OSError) as error:
+        if not (known := error if isinstance(error, VlogmineError) else as_setup_error(error)):
+            raise
+        note(f"Error: {known}", "red")
+        try:
+            sys.stdout.flush()
+        except OSError:  # Python would try again as it exits, and change the status
+            with suppress(OSError):
+                sys.stdout.close()
         raise typer.Exit(WRONG_CALL) from None
     except KeyboardInterrupt:
-        print("Interrupted. Nothing that was finished is lost.", file=sys.stderr)
+        note("Interrupted. Nothing that was finished is lost.")
         raise typer.Exit(INTERRUPTED) from None
 
 
@@ -69,7 +74,3 @@ def flags(
         },
         "metrics": {"port": metrics_port},
     }
-
-
-def print_json(value: object) -> None:
-    print(json.dumps(value, default=str), flush=True)

@@ -1,12 +1,12 @@
 """`queries`."""
 
 from vlogmine import DEFAULT_WORKSPACE
-from vlogmine.commands.options import AsJson, WorkspaceDir, print_json
+from vlogmine.commands.options import AsJson, WorkspaceDir
+from vlogmine.terminal import note, print_json, say
 
 
 def queries(workspace: WorkspaceDir = DEFAULT_WORKSPACE, as_json: AsJson = False) -> None:
     """Show the search queries, with your own from crawler.queries_file."""
-    from vlogmine.terminal import note, say
     from vlogmine_core.settings import load_settings
     from vlogmine_crawler.discovery.queries import queries_with_languages
 

@@ -5,7 +5,8 @@ from dataclasses import asdict
 import typer
 
 from vlogmine import DEFAULT_WORKSPACE
-from vlogmine.commands.options import AsJson, Device, WorkspaceDir, flags, print_json
+from vlogmine.commands.options import AsJson, Device, WorkspaceDir, flags
+from vlogmine.terminal import print_json, say
 
 
 def status(workspace: WorkspaceDir = DEFAULT_WORKSPACE, as_json: AsJson = False) -> None:
@@ -28,7 +29,6 @@ def status(workspace: WorkspaceDir = DEFAULT_WORKSPACE, as_json: AsJson = False)
         more = {"crawl": crawl and asdict(crawl), "addresses": addresses if is_up else None}
         print_json(asdict(funnel) | more)
         return
-    from vlogmine.terminal import say
     from vlogmine.terminal.status import show_addresses, show_status
 
     show_status(crawl, funnel)
@@ -39,7 +39,6 @@ def status(workspace: WorkspaceDir = DEFAULT_WORKSPACE, as_json: AsJson = False)
 
 def reindex(workspace: WorkspaceDir = DEFAULT_WORKSPACE) -> None:
     """Rebuild the index, clips.jsonl and the pages from the store."""
-    from vlogmine.terminal import say
     from vlogmine.workspace.locating import settings_of
     from vlogmine.workspace.opening import opened
     from vlogmine_catalog.funnel import Funnel
@@ -56,7 +55,6 @@ def doctor(
 ) -> None:
     """Check the set-up."""
     from vlogmine.doctor import examine
-    from vlogmine.terminal import say
     from vlogmine_core.workspace import Workspace
 
     checks = examine(Workspace(workspace), flags(device=device))

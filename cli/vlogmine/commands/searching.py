@@ -6,7 +6,8 @@ import typer
 
 from vlogmine import DEFAULT_WORKSPACE
 from vlogmine.commands.filters import with_selection
-from vlogmine.commands.options import AsJson, WorkspaceDir, print_json
+from vlogmine.commands.options import AsJson, WorkspaceDir
+from vlogmine.terminal import note, print_json, say
 
 if TYPE_CHECKING:
     from vlogmine_catalog.selection import Selection
@@ -29,7 +30,6 @@ def search(
 ) -> None:
     """Find clips by a text, or by their likeness to a clip. The best comes first."""
     from vlogmine.dataset.search import find_clips
-    from vlogmine.terminal import note, say
     from vlogmine_core.workspace import Workspace
 
     text = " ".join(words) if words else None

@@ -4,7 +4,8 @@ from typing import TYPE_CHECKING
 
 from vlogmine import DEFAULT_WORKSPACE
 from vlogmine.commands.filters import with_selection
-from vlogmine.commands.options import AsJson, WorkspaceDir, print_json
+from vlogmine.commands.options import AsJson, WorkspaceDir
+from vlogmine.terminal import print_json, say
 
 if TYPE_CHECKING:
     from vlogmine_catalog.selection import Selection
@@ -25,7 +26,6 @@ def stats(
     if as_json:
         print_json(figures | {"page": page})
         return
-    from vlogmine.terminal import say
     from vlogmine.terminal.stats import show_stats
 
     show_stats(figures)

@@ -20,7 +20,7 @@ from vlogmine_core.settings import Settings
 from vlogmine_core.store import Store, load, save
 from vlogmine_core.stored_pb2 import Labels, Manifest
 from vlogmine_core.votes import Verdict
-from vlogmine_core.workers import Report, Workers
+from vlogmine_core.workers import Report, Workers, notes_to
 
 VIDEOS_A_WORKER = 50  # fewer are done before another worker has started
 
@@ -62,12 +62,7 @@ def _each(
     job = partial(_relabel, place.settings, place.store, threads, only_wanted)
     done = Relabelled()
     with Workers(count) as workers:
-        outcomes = workers.run(
-            job,
-            manifests,
-            place.settings.limits.stall_seconds,
-            lambda _, news: note(news) if isinstance(news, str) else None,
-        )
+        outcomes = workers.run(job, manifests, place.settings.limits.stall_seconds, notes_to(note))
         for ended, (key, clips) in enumerate(outcomes, 1):
             if isinstance(clips, InputError):
                 done.failures.append(Failure(key, str(clips)))

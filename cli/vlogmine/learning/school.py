@@ -6,8 +6,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-from google.protobuf.message import Message
-
+from vlogmine.learning.announcing import tell_services
 from vlogmine.terminal import note
 from vlogmine.workspace.locating import settings_of
 from vlogmine.workspace.opening import Opened, opened
@@ -81,19 +80,6 @@ class School:
 
 def _plain(name: str) -> str:
     return name.casefold().replace("-", "_")
-
-
-def tell_services(place: Opened, events: Sequence[Message], if_it_fails: str) -> None:
-    """Where there are any. What the events speak of is stored, so an outage loses nothing."""
-    if events and place.settings.kafka.servers:
-        from vlogmine_core.kafka.clients import Cluster, Sender, letter_of, log
-
-        log.disabled = True  # a fault is told once, below
-        try:
-            Cluster(place.settings.kafka).create_topics()
-            Sender(place.settings.kafka).send(map(letter_of, events))
-        except SetupError as error:
-            note(f"{if_it_fails} {error}")
 
 
 @contextmanager

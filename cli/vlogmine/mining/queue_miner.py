@@ -16,7 +16,7 @@ from vlogmine_core.events_pb2 import Video, VideoScored
 from vlogmine_core.identity import is_local
 from vlogmine_core.ledger import source_at
 from vlogmine_core.stored_pb2 import Manifest
-from vlogmine_core.workers import Workers
+from vlogmine_core.workers import Workers, notes_to
 from vlogmine_crawler.budget.queue import Queue
 from vlogmine_crawler.budget.results import collect, record_miss
 from vlogmine_crawler.discovery.candidates import Candidates, Scope
@@ -37,6 +37,7 @@ class QueueMiner:
         self._gate = Gate(state, self._store, self._settings)
         self._queue = Queue(state, self._settings)
         self._database = state.sqlite_file
+        self._hear = notes_to(runner.watcher.note)
 
     def run(self) -> None:
         """Until nothing is due soon. What must wait longer stays for the next round."""
@@ -87,10 +88,6 @@ class QueueMiner:
                 self._end(video, InputError(source.failure))
             else:
                 yield source.video if source else video
-
-    def _hear(self, _: object, news: float | str) -> None:
-        if isinstance(news, str):
-            self._runner.watcher.note(news)
 
     def _end(self, video: Video, outcome: Manifest | InputError) -> None:
         if was_forgotten(video, outcome, self._store):

@@ -11,7 +11,7 @@ from vlogmine_core.identity import printable
 from vlogmine_core.records import Record
 from vlogmine_core.settings import Settings
 from vlogmine_core.store import Store
-from vlogmine_core.workers import Report, Workers
+from vlogmine_core.workers import Report, Workers, notes_to
 
 Outcomes = Iterator[tuple[Path, Record | InputError]]
 
@@ -49,7 +49,7 @@ def _each(
         job,
         dict.fromkeys(path.absolute() for path in paths),
         settings.limits.stall_seconds,
-        lambda _, news: note(news) if isinstance(news, str) else None,
+        notes_to(note),
     )
     for path in {path.absolute(): path for path in paths}.values():
         while path.absolute() not in ended:

@@ -7,6 +7,7 @@ from pathlib import Path
 from vlogmine.mining.inputs import UNLISTED, Typed
 from vlogmine.mining.runs import Run, Runner
 from vlogmine.mining.standings import report_standing
+from vlogmine.mining.summary import may_have_crawled
 from vlogmine_catalog.video_yields import yields_of
 from vlogmine_core import keys
 from vlogmine_core.erasures import is_erased
@@ -71,7 +72,7 @@ def take_typed(
 
 def _recount(runner: Runner, state: State, videos: list[Video]) -> None:
     """Tells the crawler of those among its failures that have been run again."""
-    if not videos:
+    if not (videos and may_have_crawled(runner.place.workspace, runner.settings)):
         return
     queue = Queue(state, runner.settings)
     queue.reopen_failed(video.url for video in videos)

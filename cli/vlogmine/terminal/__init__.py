@@ -1,5 +1,6 @@
 """What a person sees in the terminal. Messages go to standard error, results to output."""
 
+import json
 import re
 import sys
 from functools import cache
@@ -17,6 +18,10 @@ def say(text: str, style: str | None = None) -> None:
 
 def note(text: str, style: str | None = None) -> None:
     _write(text, style, stderr=True)
+
+
+def print_json(value: object) -> None:
+    print(json.dumps(value, default=str), flush=True)
 
 
 @cache

@@ -81,7 +81,8 @@ class TerminalWatcher(Watcher):
             self.advance(url, 1.0)
             self._ended += 1
             task = self._bar.tasks[0]
-            seconds = task.time_remaining if task.percentage >= MIN_PERCENT else None
+            is_known = task.percentage >= MIN_PERCENT and self._ended < len(self._sizes)
+            seconds = task.time_remaining if is_known else None
             left = f", {clock(seconds)} left" if seconds and self._bar.disable else ""
             place = f"[{self._ended}/{len(self._sizes)}{left}] "
         if failed:

@@ -5,8 +5,7 @@ from datetime import UTC, datetime
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from vlogmine.commands.options import print_json
-from vlogmine.terminal import say
+from vlogmine.terminal import print_json, say
 from vlogmine_core import shipped
 from vlogmine_core.learning_pb2 import ModelVersion
 from vlogmine_core.records import Record

@@ -8,7 +8,7 @@ from vlogmine.workers import jobs
 from vlogmine_core.cores import cores
 from vlogmine_core.errors import InputError, SetupError
 from vlogmine_core.settings import Settings
-from vlogmine_core.workers import Workers
+from vlogmine_core.workers import Workers, notes_to
 
 WORKER_BYTES = 2**30  # an encoder and a 4K decoder, with room to spare
 
@@ -36,9 +36,7 @@ def require_trainer() -> None:
 
 def prepare_models(settings: Settings, workers: Workers, note: Callable[[str], None]) -> None:
     """In a worker, which will need these imports anyway, and with no limit on a slow download."""
-    [(_, built)] = workers.run(
-        jobs.prepare_models, [settings.classifier], math.inf, lambda _, news: note(str(news))
-    )
+    [(_, built)] = workers.run(jobs.prepare_models, [settings.classifier], math.inf, notes_to(note))
     if isinstance(built, InputError):
         raise SetupError(f"the encoder could not be built: {built}")
     if built:
