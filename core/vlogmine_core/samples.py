@@ -14,6 +14,7 @@ from vlogmine_core.settings import Limits
 from vlogmine_core.stored_pb2 import Bars, Sample
 from vlogmine_core.suffixes import IMAGE_SUFFIXES
 from vlogmine_core.times import SECOND
+from vlogmine_core.video.grey import Pixels
 from vlogmine_core.video.motion import MAX_GAP_US, measure_motion
 from vlogmine_core.video.picture import Picture, fit, inside_bars
 from vlogmine_core.video.reader import TimedFrame, VideoReader
@@ -60,11 +61,7 @@ class MidSecondPicker:
 
 
 def sample_picture(time_us: int, picture: Picture) -> Sample:
-    return _sample(time_us, picture, inside_bars(picture))
-
-
-def _sample(time_us: int, picture: Picture, inside: tuple[slice, slice]) -> Sample:
-    cropped = picture[inside]
+    cropped = picture[inside_bars(picture)]
     down, across = (1 - np.divide(cropped.shape[:2], picture.shape[:2])) / 2
     size = fit(cropped.shape[1], cropped.shape[0], LONG_SIDE)
     small = cv2.cvtColor(cv2.resize(cropped, size, interpolation=cv2.INTER_AREA), cv2.COLOR_RGB2BGR)
@@ -75,13 +72,20 @@ def _sample(time_us: int, picture: Picture, inside: tuple[slice, slice]) -> Samp
 def sample_frame(
     video: VideoReader, time_us: int, frame: VideoFrame, neighbour: TimedFrame | None = None
 ) -> Sample:
-    picture = video.picture(frame, UNCROPPED_LONG_SIDE)
-    inside = inside_bars(picture)
-    sample = _sample(time_us, picture, inside)
+    picture = video.picture(frame, LONG_SIDE)
+    if picture[inside_bars(picture)].shape[:2] != picture.shape[:2]:
+        picture = video.picture(frame, UNCROPPED_LONG_SIDE)
+    sample = sample_picture(time_us, picture)
     if neighbour and abs(gap_us := neighbour.time_us - time_us) <= MAX_GAP_US:
-        other = video.picture(neighbour.frame, UNCROPPED_LONG_SIDE)
-        sample.motion = measure_motion(picture[inside], other[inside], gap_us)
+        first, second = (_without(sample.bars, video.grey(f)) for f in (frame, neighbour.frame))
+        sample.motion = measure_motion(first, second, gap_us)
     return sample
+
+
+def _without(bars: Bars, grey: Pixels) -> Pixels:
+    height, width = grey.shape
+    top, left = round(bars.down * height), round(bars.across * width)
+    return grey[top : height - top, left : width - left]
 
 
 def with_known_bars(sample: Sample, media: Media) -> Sample:

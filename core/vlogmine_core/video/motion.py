@@ -8,7 +8,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from vlogmine_core.times import to_seconds
-from vlogmine_core.video.picture import Picture
+from vlogmine_core.video.grey import Pixels
 
 SIDE = 112
 # Rows, columns, and the speed to the right and down, in widths and heights of the picture a second.
@@ -18,13 +18,10 @@ MAX_GAP_US = 300_000  # frames that are further apart cannot be matched
 Motion = NDArray[np.float16]
 
 
-def measure_motion(picture: Picture, other: Picture, gap_us: int) -> bytes:
+def measure_motion(picture: Pixels, other: Pixels, gap_us: int) -> bytes:
     """`other` is shown `gap_us` after the picture, or before it if that is negative."""
     first, second = (
-        cv2.resize(
-            cv2.cvtColor(each, cv2.COLOR_RGB2GRAY), (SIDE, SIDE), interpolation=cv2.INTER_AREA
-        )
-        for each in (picture, other)
+        cv2.resize(each, (SIDE, SIDE), interpolation=cv2.INTER_AREA) for each in (picture, other)
     )
     flow = _estimator().calc(first, second, None)
     cells = cv2.resize(flow, MOTION_SHAPE[:2], interpolation=cv2.INTER_AREA)

@@ -42,6 +42,11 @@ class Geometry:
             return cls(frame.height, width, transpose=True, flip_x=c < 0, flip_y=b < 0)
         return cls(width, frame.height, flip_x=a < 0, flip_y=d < 0)
 
+    def upright(self, pixels: NDArray[Any]) -> NDArray[np.uint8]:
+        turned = pixels.swapaxes(0, 1) if self.transpose else pixels
+        flipped = turned[:: -1 if self.flip_y else 1, :: -1 if self.flip_x else 1]
+        return np.ascontiguousarray(flipped, np.uint8)
+
 
 def fit(width: int, height: int, long_side: int) -> tuple[int, int]:
     scale = min(1.0, long_side / max(width, height))
@@ -66,10 +71,7 @@ def to_picture(
         pixels = cv2.resize(blended, (width, height))
     if hdr:
         pixels = _tone_map(pixels / np.float32(65535), frame.color_trc)
-    if geometry.transpose:
-        pixels = pixels.swapaxes(0, 1)
-    flipped = pixels[:: -1 if geometry.flip_y else 1, :: -1 if geometry.flip_x else 1]
-    return np.ascontiguousarray(flipped, np.uint8)
+    return geometry.upright(pixels)
 
 
 def inside_bars(picture: Picture) -> tuple[slice, slice]:

@@ -1,6 +1,7 @@
 """Decodes a video file into frames with presentation times."""
 
 from bisect import bisect_left, bisect_right
+from collections import defaultdict
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import ExitStack, suppress
 from pathlib import Path
@@ -14,7 +15,9 @@ from vlogmine_core.errors import InputError
 from vlogmine_core.events_pb2 import Media
 from vlogmine_core.settings import Limits
 from vlogmine_core.times import SECOND
+from vlogmine_core.video import vp9
 from vlogmine_core.video.container import open_container
+from vlogmine_core.video.grey import Pixels, shrink
 from vlogmine_core.video.picture import Geometry, Picture, to_picture
 
 VideoPacket: TypeAlias = "av.Packet[av.VideoStream]"
@@ -46,7 +49,8 @@ class VideoReader:
         self._origin_us: int | None = None
         self._keyframes: list[int] = []
         self._clock_is_steady = True
-        self._scaler = VideoReformatter()
+        # One for each size, since a change of size makes FFmpeg set it up anew.
+        self._scalers: dict[int, VideoReformatter] = defaultdict(VideoReformatter)
         with ExitStack() as resources:
             try:
                 file = resources.enter_context(path.open("rb"))
@@ -90,14 +94,15 @@ class VideoReader:
         """The video from its start. Call it once.
 
         `wanted` sees each packet before it is decoded. Where it says no, the frame is skipped,
-        unless other frames refer to it or the file is not timed. Without the loop filter H.264
-        decodes a quarter faster, and block edges show at full size.
+        unless other frames refer to it or the file is not timed. Without the loop filter, H.264,
+        HEVC and VP9 decode about a quarter faster, and block edges show at full size.
         """
         codec = self.stream.codec_context
         if not loop_filter and codec.name in ("h264", "hevc"):
             codec.options = {"skip_loop_filter": "all"}
+        unfiltered_vp9 = not loop_filter and codec.name == "vp9"
         previous_us = shift_us = 0
-        packets = damaged = 0
+        packets = damaged = since_keyframe = 0
         for packet in self._packets():
             packets += 1
             self._frame_count += bool(packet.size) and not packet.is_discard
@@ -107,6 +112,9 @@ class VideoReader:
             # The first shown frame is the origin of time, so it is never skipped.
             started = self._origin_us is not None or packet.is_discard
             codec.skip_frame = "NONREF" if skip and started and self.is_timed else "DEFAULT"
+            since_keyframe = 0 if packet.is_keyframe else since_keyframe + 1
+            if unfiltered_vp9 and packet.size and since_keyframe <= vp9.MAX_UNFILTERED_FRAMES:
+                vp9.skip_loop_filter(memoryview(packet))
             try:
                 decoded = codec.decode(packet)
             except av.FFmpegError:
@@ -168,7 +176,11 @@ class VideoReader:
         return self._us(ticks) or 0
 
     def picture(self, frame: VideoFrame, long_side: int) -> Picture:
-        return to_picture(frame, self.geometry, long_side, self._scaler)
+        return to_picture(frame, self.geometry, long_side, self._scalers[long_side])
+
+    def grey(self, frame: VideoFrame) -> Pixels:
+        """Upright and small, but not in proportion."""
+        return self.geometry.upright(shrink(frame, self._scalers[0]))
 
     def media(self) -> Media:
         """Call it after `frames` has run to its end."""

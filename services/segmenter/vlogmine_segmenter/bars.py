@@ -6,8 +6,9 @@ from functools import reduce
 import cv2
 import numpy as np
 
+from vlogmine_core.video.grey import HEIGHT, WIDTH
 from vlogmine_core.video.picture import between_bars
-from vlogmine_segmenter.scan import HEIGHT, WIDTH, Thumbnail
+from vlogmine_segmenter.scan import Thumbnail
 
 BAR_LEVEL = 28  # video's black is 16
 MIN_BAR = 4

@@ -7,8 +7,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from vlogmine_core.times import SECOND
+from vlogmine_core.video.grey import HEIGHT, WIDTH, Pixels
 from vlogmine_segmenter.bars import Crop
-from vlogmine_segmenter.scan import HEIGHT, WIDTH, Pixels
 from vlogmine_segmenter.window import Floats, Table, Window, cell_means, runs
 
 PERIOD_US = 333_333

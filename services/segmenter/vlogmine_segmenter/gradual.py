@@ -3,12 +3,14 @@
 import cv2
 import numpy as np
 
-from vlogmine_segmenter.window import Floats, Table, Window, cell_means, runs, tall
+from vlogmine_core.video.grey import Pixels
+from vlogmine_segmenter.window import Floats, Table, Window, runs, tall
 
 PERIOD_US = 100_000
 REACHES_US = (100_000, 250_000, 550_000, 1_200_000)
 MAX_CONTEXT_US = 550_000
 PATCH = (11, 8)  # rows and columns of the quarter-size frame
+CAPTION_ROWS = 10
 MIN_PATCH_DETAIL = 6.0
 MIN_LOG_ODDS = 0.5
 EXTENT_LOG_ODDS = -2.5
@@ -31,8 +33,7 @@ def measure_change(window: Window) -> Table:
     detail = _dot(edges, edges)
     steps = np.abs(np.diff(tones, axis=0, prepend=tones[:1]))
     paths, jolts = np.cumsum(steps.mean(axis=1)), np.cumsum(steps * steps, axis=0)
-    fine = cv2.convertScaleAbs(cv2.Laplacian(tall(window.half), cv2.CV_16S))
-    sharpness = cell_means(fine.reshape(window.half.shape))[:, 1:-1].mean(axis=(1, 2)) + 0.1
+    sharpness = np.array([_sharpness(half) for half in window.half], np.float32) + 0.1
     travelled = np.cumsum(window.change)
 
     columns, distances, renewed = [], [], []
@@ -101,6 +102,12 @@ def find_gradual(log_odds: Table, duration_us: int) -> list[tuple[int, int]]:
             start = spans.pop()[0]
         spans.append((start, end))
     return spans
+
+
+def _sharpness(half: Pixels) -> float:
+    """Without the top and the bottom, where captions come and go."""
+    edges = cv2.Laplacian(half, cv2.CV_16S)[CAPTION_ROWS:-CAPTION_ROWS]
+    return cv2.norm(cv2.convertScaleAbs(edges), cv2.NORM_L1) / edges.size
 
 
 def _edge_patches(window: Window) -> Floats:

@@ -3,22 +3,18 @@
 from bisect import bisect_left, bisect_right, insort
 from collections import deque
 from collections.abc import Iterable, Iterator, Sequence
-from functools import cache
 from itertools import pairwise
 from statistics import median
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import cv2
 import numpy as np
-from av import VideoFormat, VideoFrame
+from av import VideoFrame
 from av.video.reformatter import VideoReformatter
-from numpy.typing import NDArray
 
+from vlogmine_core.video.grey import HEIGHT, Pixels, shrink
 from vlogmine_core.video.reader import TimedFrame, VideoPacket, VideoReader
 
-Pixels = NDArray[np.uint8]
-
-WIDTH, HEIGHT = 320, 180
 MIN_STEP_US = 28_000  # faster video is thinned to about 30 thumbnails a second
 MAX_STEP_US = 135_000  # frames are skipped only while the others stay this close
 SUSPECT_GROWTH = 1.7
@@ -101,36 +97,8 @@ class Scan:
 
     def _shrink(self, frame: VideoFrame) -> Pixels:
         """Always landscape: nothing that is measured depends on which way is up."""
-        if not (bits := _luma_bits(frame.format.name)):
-            frame, bits = self._scaler.reformat(frame, format="yuv420p", threads=1), 8
-        plane = frame.planes[0]
-        samples = np.frombuffer(memoryview(plane), "u1" if bits == 8 else "<u2")
-        luma = samples.reshape(plane.height, -1)[:, : plane.width]
-        portrait = plane.height > plane.width
-        if frame.interlaced_frame:  # its two fields are two moments, with a cut between at times
-            luma = luma[::2]
-        size = (HEIGHT, WIDTH) if portrait else (WIDTH, HEIGHT)
-        # Averaging every pixel would cost half as much as decoding them, so take two rows a cell.
-        stride = len(luma) // (2 * size[1])
-        if stride > 2:
-            small = cv2.resize(cv2.blur(halve(luma[::stride]), (stride | 1, 1)), size)
-        else:
-            small = halve(cv2.resize(luma, (2 * size[0], 2 * size[1])))
-        if bits > 8:
-            small = cv2.convertScaleAbs(small, alpha=2.0 ** (8 - bits))
-        return np.asarray(cv2.transpose(small) if portrait else small, np.uint8)
-
-
-@cache
-def _luma_bits(name: str) -> int:
-    """0 unless the first plane can be read as it is."""
-    bits = VideoFormat(name).components[0].bits
-    is_planar = name.startswith(("yuv", "nv", "gray")) and not name.endswith("be") and bits <= 16
-    return bits if is_planar else 0
-
-
-def halve(pixels: NDArray[Any]) -> NDArray[Any]:
-    return cv2.resize(pixels, None, fx=0.5, fy=0.5, interpolation=cv2.INTER_AREA)
+        small = shrink(frame, self._scaler)
+        return np.asarray(cv2.transpose(small), np.uint8) if len(small) > HEIGHT else small
 
 
 def _onset(run: Sequence[tuple[int, Pixels]]) -> int:

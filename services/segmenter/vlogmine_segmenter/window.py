@@ -8,14 +8,16 @@ import cv2
 import numpy as np
 from numpy.typing import NDArray
 
+from vlogmine_core.video.grey import HEIGHT, WIDTH, halve
 from vlogmine_segmenter.bars import cropped, find_crop
-from vlogmine_segmenter.scan import MIN_STEP_US, Thumbnail, halve
+from vlogmine_segmenter.scan import MIN_STEP_US, Thumbnail
 
 Floats = NDArray[np.float32]
 Integers = NDArray[np.int64]
 
 CORE = 720
 MARGIN = 64  # thumbnails of context on each side: 1.8 s at the densest
+CACHED = 16  # so many frames stay in the processor's cache between two steps of work
 GRID = (16, 9)
 COARSE = (32, 18)
 
@@ -57,17 +59,20 @@ class Window:
         self.thumbnails = thumbnails = cropped(thumbnails, self.crop)
         self.core = np.arange(first, last)
         self.times_us = np.array([thumbnail.time_us for thumbnail in thumbnails], np.int64)
-        self.half = np.stack([halve(thumbnail.pixels) for thumbnail in thumbnails])
+        self.half = np.empty((len(thumbnails), HEIGHT // 2, WIDTH // 2), np.uint8)
+        for thumbnail, half in zip(thumbnails, self.half, strict=True):
+            halve(thumbnail.pixels, half)
         self.quarter = halve(tall(self.half)).reshape(len(thumbnails), -1, self.half.shape[2] // 2)
         coarse = cv2.resize(
             cv2.blur(tall(self.quarter), (3, 3)), (COARSE[0], COARSE[1] * len(thumbnails))
         )
         self.tones: Floats = coarse.reshape(len(thumbnails), -1).astype(np.float32)
-        previous = np.concatenate([self.half[:1], self.half[:-1]])
         # The mean change of each cell of the grid, in grey levels.
-        self.cells = cell_means(
-            cv2.absdiff(tall(previous), tall(self.half)).reshape(self.half.shape)
-        )
+        self.cells = np.zeros((len(thumbnails), GRID[1], GRID[0]), np.float32)
+        for at in range(1, len(thumbnails), CACHED):
+            frames = self.half[at - 1 : at + CACHED]
+            changes = cv2.absdiff(tall(frames[:-1]), tall(frames[1:]))
+            self.cells[at : at + CACHED] = cell_means(changes.reshape(frames[1:].shape))
         self.change: Floats = self.cells.mean(axis=(1, 2))
         self.step_lengths_us = np.maximum(
             np.diff(self.times_us, prepend=self.times_us[0]), MIN_STEP_US
@@ -109,7 +114,7 @@ def tall(frames: NDArray[Any]) -> NDArray[Any]:
 def cell_means(frames: NDArray[Any]) -> Floats:
     """The mean of each cell of the grid, for bytes whose last two sides are multiples of it."""
     height, width = frames.shape[-2] // GRID[1], frames.shape[-1] // GRID[0]
-    bands = frames.reshape(-1, height, frames.shape[-1]).sum(axis=1, dtype=np.uint16)
+    bands = np.einsum("ijk->ik", frames.reshape(-1, height, frames.shape[-1]), dtype=np.uint16)
     sums = np.einsum("ij->i", bands.reshape(-1, width).astype(np.float32))
     return np.asarray(
         sums.reshape(*frames.shape[:-2], GRID[1], GRID[0]) / np.float32(height * width)

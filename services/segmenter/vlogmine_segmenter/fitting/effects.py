@@ -9,7 +9,7 @@ import numpy as np
 from numpy.random import Generator
 from numpy.typing import NDArray
 
-from vlogmine_segmenter.scan import HEIGHT, WIDTH, Pixels
+from vlogmine_core.video.grey import HEIGHT, WIDTH, Pixels
 from vlogmine_segmenter.window import cell_means
 
 Frames = list[Pixels]

@@ -8,10 +8,11 @@ import numpy as np
 from numpy.random import Generator
 
 from vlogmine_core.times import SECOND, to_us
+from vlogmine_core.video.grey import HEIGHT, WIDTH, Pixels
 from vlogmine_segmenter.fitting import effects
 from vlogmine_segmenter.fitting.corpus import Edit, Reel, Shot
 from vlogmine_segmenter.fitting.effects import Effect, Frames, Seconds, log_uniform
-from vlogmine_segmenter.scan import HEIGHT, WIDTH, Pixels, Thumbnail
+from vlogmine_segmenter.scan import Thumbnail
 
 TAKES_PER_REEL = 8
 EDGE_US = 80_000
