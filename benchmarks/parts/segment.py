@@ -8,6 +8,7 @@ from pathlib import Path
 
 from benchmarks import quality
 from benchmarks.inputs import TINY_FRAMES, TINY_HEIGHT, tiny
+from benchmarks.meter import Cost
 from benchmarks.rows import Bench, Row
 from benchmarks.workloads import Workload, all_made, counted, given, pyscenedetect, through_api
 from vlogmine_core.errors import InputError
@@ -47,6 +48,12 @@ def _given(bench: Bench) -> Iterator[Row]:
 
     workload = given(bench)
     row = _command_line(workload)
+    threaded = workload.measure("threaded", "benchmarks.peers.pyscenedetect", "--threads")
+    # Before the peers and after, since the machine's speed drifts.
+    row = replace(row, ours=(row.ours + _segment(workload).cpu_seconds) / 2)
+    yield replace(
+        row, path="segment, beside the peer with its threads", peer=threaded.cpu_seconds, note=""
+    )
     if scored := quality.can_score(bench):
         ours, peer = scores("segment"), scores("pyscenedetect")
         yield replace(row, note=f"{row.note}; {ours} ({quality.SEEN}); peer: {peer}")
@@ -59,10 +66,13 @@ def _given(bench: Bench) -> Iterator[Row]:
         yield replace(row, path=path, peer=cost.cpu_seconds, target=None, note=note)
 
 
+def _segment(workload: Workload) -> Cost:
+    flags: list[str | Path] = ["--json", "--workspace", workload.folder]
+    return workload.measure("segment", "vlogmine", "segment", *flags)
+
+
 def _command_line(workload: Workload) -> Row:
-    cost = workload.measure(
-        "segment", "vlogmine", "segment", "--json", "--workspace", workload.folder
-    )
+    cost = _segment(workload)
     peer = pyscenedetect(workload)
     notes = [
         f"{_decoding_seconds(workload) / cost.cpu_seconds:.0%} decoding",

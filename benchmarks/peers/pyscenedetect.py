@@ -1,18 +1,22 @@
 """PySceneDetect's adaptive detector with its defaults, printing `segment --json` records."""
 
+import argparse
 import json
 import os
-import sys
 
 import cv2
 from scenedetect import AdaptiveDetector, detect
 
 
-def main(paths: list[str]) -> None:
-    # Its lowest CPU time: thread pools would shorten the wait, and add to the cost.
-    os.environ["OPENCV_FFMPEG_THREADS"] = "1"
-    cv2.setNumThreads(1)
-    for path in paths:
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("videos", nargs="+")
+    parser.add_argument("--threads", action="store_true", help="leave OpenCV its thread pools")
+    options = parser.parse_args()
+    if not options.threads:  # they shorten the wait, and add to the CPU time
+        os.environ["OPENCV_FFMPEG_THREADS"] = "1"
+        cv2.setNumThreads(1)
+    for path in options.videos:
         scenes = detect(path, AdaptiveDetector(), start_in_scene=True)
         spans = [(start.seconds, end.seconds) for start, end in scenes]
         record = {
@@ -30,4 +34,4 @@ def main(paths: list[str]) -> None:
 
 
 if __name__ == "__main__":
-    main(sys.argv[1:])
+    main()

@@ -16,6 +16,7 @@ MAX_ANCHOR_AGE_US = 1_900_000
 CELL = 30  # each cell gives one point, so a detailed object cannot outvote a plain room
 COLUMNS, ROWS = WIDTH // CELL, HEIGHT // CELL
 PATCH = 13
+SHIFTS = np.array([0, 1, WIDTH, -1, -WIDTH])[:, None]  # none, then right, down, left and up
 SEARCH_PATCH = 16
 IDENTITY_SHARE = 0.5  # with so many points in place, the others are not searched for
 MIN_CORNER = 2e-5
@@ -37,18 +38,15 @@ class Anchor:
         offsets = np.arange(PATCH) - PATCH // 2
         centres = self.points.astype(np.intp) @ (1, WIDTH)
         self._places = centres[:, None] + (offsets[:, None] * WIDTH + offsets).ravel()
-        self._patches = self._cut_out(pixels)
+        shifted = _cut_out(pixels, self._places[:, None] + SHIFTS)
+        self._patches, self._slopes = shifted[:, 0], (shifted[:, 1:3] - shifted[:, 3:]) / 2
         self._contrast = np.abs(self._patches).mean(axis=1)
-        self._slopes = np.stack(
-            [(self._cut_out(pixels, by) - self._cut_out(pixels, -by)) / 2 for by in (1, WIDTH)],
-            axis=1,
-        )
         hessians = np.einsum("nip,njp->nij", self._slopes, self._slopes)
         self._inverses = np.linalg.inv(hessians + np.eye(2, dtype=np.float32))
 
     def track(self, pixels: Pixels) -> tuple[Floats, Floats]:
         """The points that are found again, and their moves. A hidden point has no vote."""
-        difference = self._patches - self._cut_out(pixels)
+        difference = self._patches - _cut_out(pixels, self._places)
         pulls = np.einsum("nip,np->ni", self._slopes, difference)
         moves = np.einsum("nij,nj->ni", self._inverses, pulls)
         errors = np.abs(difference - np.einsum("nip,ni->np", self._slopes, moves)).mean(axis=1)
@@ -73,10 +71,6 @@ class Anchor:
             minEigThreshold=1e-5,
         )
         return found - points, np.where(status.ravel() > 0, errors.ravel(), np.inf)
-
-    def _cut_out(self, pixels: Pixels, offset: int = 0) -> Floats:
-        patches = pixels.take(self._places + offset).astype(np.float32)
-        return np.asarray(patches - patches.mean(axis=1, keepdims=True))
 
 
 class BackgroundTracker:
@@ -143,6 +137,12 @@ def camera_motion(rows: Table, moving: bool) -> float:
     if not moving:
         travel = travel[travel < FIT_PIXELS]  # a longer move is that of a large object
     return float(travel.sum() / WIDTH / seconds) if len(rows) else 0.0
+
+
+def _cut_out(pixels: Pixels, places: NDArray[np.intp]) -> Floats:
+    patches = pixels.take(places).astype(np.float32)
+    patches -= np.einsum("...p->...", patches)[..., None] / PATCH**2
+    return patches
 
 
 def _corners(half: Pixels) -> Floats:

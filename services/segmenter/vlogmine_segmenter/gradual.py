@@ -4,7 +4,7 @@ import cv2
 import numpy as np
 
 from vlogmine_core.video.grey import Pixels
-from vlogmine_segmenter.window import Floats, Table, Window, runs, tall
+from vlogmine_segmenter.window import CACHED, Floats, Integers, Table, Window, runs, tall
 
 PERIOD_US = 100_000
 REACHES_US = (100_000, 250_000, 550_000, 1_200_000)
@@ -37,7 +37,7 @@ def measure_change(window: Window) -> Table:
     travelled = np.cumsum(window.change)
 
     columns, distances, renewed = [], [], []
-    m, centred_m, edges_m = tones[middle], centred[middle], edges[middle]
+    m = tones[middle]
     for reach_us in REACHES_US:
         before, after = window.nearest(middle, -reach_us), window.nearest(middle, reach_us)
         a, b = tones[before], tones[after]
@@ -51,11 +51,8 @@ def measure_change(window: Window) -> Table:
         earlier = travelled[before] - travelled[window.nearest(before, -context_us)]
         later = travelled[window.nearest(after, context_us)] - travelled[after]
         ends = sharpness[before], sharpness[after]
-        trio = (before, middle, after)
-        by_patch = _products(edges[before], edges_m, edges[after], *(detail[at] for at in trio))
-        overall = _products(
-            centred[before], centred_m, centred[after], *(contrast[at] for at in trio)
-        )
+        by_patch = _products(edges, detail, before, middle, after)
+        overall = _products(centred, contrast, before, middle, after)
         of_edges, replaced = _blend(by_patch.mean(axis=2)), _replacement(by_patch)
         blended, wiped = replaced[2] > MIN_RENEWED_SHARE, _wiped(by_patch) > MIN_WIPED_SHARE
         renewed.append((of_edges[0] < MAX_RENEWED_LIKENESS) | blended | wiped)
@@ -120,9 +117,14 @@ def _edge_patches(window: Window) -> Floats:
     return patches.swapaxes(2, 3).astype(np.float32, order="C").reshape(count, rows * columns, -1)
 
 
-def _products(a: Floats, m: Floats, b: Floats, aa: Floats, mm: Floats, bb: Floats) -> Floats:
+def _products(frames: Floats, squares: Floats, *trio: Integers) -> Floats:
     """All products of the frames before (a), in the middle (m) and after (b)."""
-    return np.stack([aa + 1, mm + 1, bb + 1, _dot(a, m), _dot(m, b), _dot(a, b)])
+    products = np.empty((6, len(trio[0]), *squares.shape[1:]), np.float32)
+    products[:3] = squares[list(trio)] + 1
+    for at in range(0, len(trio[0]), CACHED):
+        a, m, b = (frames[indices[at : at + CACHED]] for indices in trio)
+        products[3:, at : at + CACHED] = _dot(a, m), _dot(m, b), _dot(a, b)
+    return products
 
 
 def _blend(products: Floats) -> list[Floats]:
