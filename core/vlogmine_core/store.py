@@ -135,11 +135,14 @@ class FolderStore(Store):
 
     def stamp_of(self, *prefixes: str) -> str | None:
         """Objects are only ever renamed into place, and that changes their folder's times."""
+        passed_ns = time.time_ns() - SETTLED_NS
+        with suppress(FileNotFoundError):  # any later write shows that the disk's clock has ticked
+            passed_ns = max(passed_ns, self.scratch.stat().st_ctime_ns)
         try:
             folders = [self._path(prefix).stat() for prefix in prefixes]
         except FileNotFoundError:
             return None
-        if any(time.time_ns() - folder.st_ctime_ns < SETTLED_NS for folder in folders):
+        if any(folder.st_ctime_ns >= passed_ns for folder in folders):
             return None  # another change in the same tick would not show
         return " ".join(f"{folder.st_ino}-{folder.st_ctime_ns}" for folder in folders)
 

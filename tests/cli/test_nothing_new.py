@@ -1,6 +1,7 @@
 import os
 import subprocess
 import sys
+import time
 
 import pytest
 
@@ -8,11 +9,14 @@ import vlogmine
 from vlogmine.mining import finished
 from vlogmine.mining.inputs import find_videos
 from vlogmine.workspace.locating import settings_of
-from vlogmine.workspace.opening import opened
+from vlogmine.workspace.opening import index_of, opened
+from vlogmine_catalog.funnel import Funnel
+from vlogmine_catalog.inventory import take_inventory
 from vlogmine_catalog.stage import record_video
 from vlogmine_core import keys
 from vlogmine_core.events_pb2 import ClipsLabelled, Video
 from vlogmine_core.ledger import settle
+from vlogmine_core.store import FolderStore
 from vlogmine_core.workspace import Workspace
 from vlogmine_crawler.intake.admission import admit
 
@@ -85,3 +89,18 @@ def test_quick_commands_leave_out_the_slow_libraries(videos, workspace, tmp_path
     assert imported("mine", videos, "--workspace", place) & {*slow, "typer"} == {"typer"}
     assert not imported("status", "--workspace", place) & {*slow, "rich"}
     assert not imported("--help") & {*slow, "rich", "pydantic", "sqlalchemy"}
+
+
+def test_status_lists_nothing_after_a_run_but_sees_the_next_change(videos, workspace, monkeypatch):
+    def status():
+        with index_of(workspace) as index:
+            return Funnel.of(take_inventory(index)).videos
+
+    time.sleep(0.02)  # a tick of the disk's clock
+    workspace.clips_file.unlink()
+    vlogmine.mine(videos, workspace.root)
+    with monkeypatch.context() as patch:
+        patch.setattr(FolderStore, "listing", None)
+        assert status() == len(NAMES)
+    workspace.folder.delete(workspace.folder.keys(keys.MANIFESTS)[0])
+    assert status() == len(NAMES) - 1

@@ -25,7 +25,7 @@ def print_json(value: object) -> None:
 
 
 @cache
-def console(stderr: bool) -> "Console":
+def console(*, stderr: bool) -> "Console":
     from rich.console import Console  # slow to import, and a pipe or a log needs none
 
     return Console(stderr=stderr, soft_wrap=True, markup=False, emoji=False, highlight=False)
@@ -35,7 +35,7 @@ def _write(text: str, style: str | None, stderr: bool) -> None:
     """File names stay text: control characters are spelled out, not sent to the terminal."""
     plain = re.sub(r"[\x00-\x1f\x7f-\x9f]", lambda found: ascii(found[0])[1:-1], printable(text))
     stream = sys.stderr if stderr else sys.stdout
-    if stream.isatty():
-        console(stderr).print(plain, style=style)
+    if getattr(stream, "rich_proxied_file", stream).isatty():  # a progress bar wraps the stream
+        console(stderr=stderr).print(plain, style=style)
     else:
         print(plain, file=stream, flush=True)

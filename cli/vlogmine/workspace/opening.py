@@ -67,6 +67,8 @@ class Opened:
                     return inventory
             self._write_out(inventory)
             workspace.write(receipt, f"{revision} {_published(workspace)}")
+        if self.store.stamp_of(keys.MANIFESTS, keys.SOURCES):
+            self.index.sync(self.store)  # notes that stamp, which spares `status` a listing
         return inventory
 
     def _write_out(self, inventory: Inventory) -> None:
