@@ -5,8 +5,6 @@ thumbnail scores are drawn at random, as `Corpus` says, so the figures hold for 
 """
 
 import statistics
-import tempfile
-import time
 from collections import Counter, defaultdict, deque
 from contextlib import closing
 from dataclasses import dataclass
@@ -15,7 +13,6 @@ from statistics import NormalDist
 from typing import Annotated
 
 import numpy as np
-import sqlalchemy as sql
 import typer
 
 from vlogmine_core.events_pb2 import Video, VideoScored, Yield
@@ -23,12 +20,11 @@ from vlogmine_core.settings import Settings
 from vlogmine_core.source_settings import SourceSettings
 from vlogmine_core.store import FolderStore
 from vlogmine_crawler.budget.queue import Queue
-from vlogmine_crawler.discovery.candidates import Candidates, Origin, Scope
+from vlogmine_crawler.discovery.candidates import Candidates, Scope
 from vlogmine_crawler.discovery.reading import Discovery
 from vlogmine_crawler.sources.source import Candidate, Page, Source
 from vlogmine_crawler.state.outcomes import Outcome
-from vlogmine_crawler.state.summary import summarise
-from vlogmine_crawler.state.tables import State, videos
+from vlogmine_crawler.state.tables import State
 from vlogmine_crawler.web.client import GuardedWeb
 
 PURITY = 0.23  # the paper's share of search results that are of use
@@ -124,46 +120,12 @@ def _finish(video: Video, corpus: Corpus, queue: Queue, learn: bool) -> None:
     queue.end(video.url, Outcome.MINED, kept_clips=clips, yields=parts)
 
 
-def time_queue(size: int) -> str:
-    """With every candidate waiting, in a SQLite file."""
-    settings, times = Settings.model_construct(), [time.perf_counter()]
-    with (
-        tempfile.TemporaryDirectory() as folder,
-        closing(State(settings, Path(folder, "crawler.sqlite"))) as state,
-    ):
-        found = [
-            (
-                Candidate(f"{SITE}{n}", "http"),
-                Video(url=f"{SITE}{n}", uploader=str(n // VIDEOS_PER_UPLOADER)),
-            )
-            for n in range(size)
-        ]
-        Candidates(state, settings).add(found, Origin("site", named=True))
-        times.append(time.perf_counter())
-        with state.writing() as db:
-            db.execute(videos.update().values(named=False, priority=sql.func.random()))
-        queue = Queue(state, settings)
-        times.append(time.perf_counter())
-        for _ in range(100):
-            queue.take(Scope(["site"]))
-        times.append(time.perf_counter())
-        summarise(state, settings)
-        times.append(time.perf_counter())
-        megabytes = state.sqlite_file.stat().st_size / 1e6
-    adding, _, taking, summing = np.diff(times)
-    return (
-        f"{size:,} candidates: added in {adding:.0f} s, {megabytes:.0f} MB; "
-        f"{10 * taking:.0f} ms to take the next; {summing:.2f} s for the summary in `status`"
-    )
-
-
 def main(
     size: Annotated[int, typer.Option(help="Videos in the corpus.")] = 216_000,
     downloads: Annotated[int, typer.Option(help="The budget of one run.")] = 1000,
     listed: Annotated[int, typer.Option(help="Results read for each download.")] = 5,
     rejects: Annotated[float, typer.Option(help="The share of useless videos gated out.")] = 0.7,
     seeds: int = 3,
-    timing: Annotated[bool, typer.Option(help="Also time a queue of the whole corpus.")] = True,
 ) -> None:
     """Simulated kept clips per download, as a multiple of taking results in order."""
     threshold = Settings.model_construct().crawler.min_thumbnail_score
@@ -181,8 +143,6 @@ def main(
         gains, top = [result.gain for result in results], max(r.top_share for r in results)
         figures = f"{statistics.mean(gains):>6.2f}{min(gains):>7.2f}{max(gains):>7.2f}"
         print(f"{name:<22}{figures}  {top:.1%}", flush=True)
-    if timing:
-        print(time_queue(size))
 
 
 if __name__ == "__main__":
