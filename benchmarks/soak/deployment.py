@@ -14,12 +14,12 @@ from functools import partial
 from pathlib import Path
 from typing import TypeVar
 
-import httpx
 import psutil
 
 from benchmarks.soak.isolation import FAR, Disk, Network
 from benchmarks.soak.supply import Supply
 from vlogmine.stack.addresses import LOOPBACK, choose_ports, running_addresses
+from vlogmine.stack.launch import is_ready
 from vlogmine.stack.supervision import Program, supervised
 from vlogmine.workspace.locating import settings_of, with_addresses
 from vlogmine_core.errors import OutageError
@@ -75,7 +75,7 @@ class Deployment:
         return self.workspace.stack / "logs" / f"{name}.log"
 
     def is_ready(self) -> bool:
-        return all(map(_is_ready, self.metrics))
+        return all(map(is_ready, self.metrics))
 
     def store(self) -> Store:
         own, addresses = settings_of(self.workspace), running_addresses(self.workspace)
@@ -119,7 +119,7 @@ def deployed(folder: Path, disk: Disk, network: Network, supply: Supply) -> Iter
             command = [*side, "env", f"TMPDIR={scratch}", f"VLOGMINE_METRICS__HOST={host}"]
             command += [*VLOGMINE, "serve", name, "--metrics-port", str(port), *at]
             metrics.append(f"http://{host}:{port}/metrics")
-            programs.append(Program(name, command, partial(_is_ready, metrics[-1]), Path.cwd()))
+            programs.append(Program(name, command, partial(is_ready, metrics[-1]), Path.cwd()))
         (folder / "survivors").mkdir()
         grpc = {"VLOGMINE_GRPC__PORT": str(ports["second.grpc"])}
         with supervised(folder / "survivors", programs, grpc, stop_seconds=10) as supervisor:
@@ -156,11 +156,3 @@ def _child(supervisor: psutil.Process, word: str) -> psutil.Process | None:
     with suppress(psutil.Error):
         return next((child for child in supervisor.children() if word in child.cmdline()), None)
     return None
-
-
-def _is_ready(metrics_url: str) -> bool:
-    try:
-        url = metrics_url.replace("/metrics", "/ready")
-        return httpx.get(url, trust_env=False, verify=False).is_success  # no TLS, so load no CAs
-    except httpx.TransportError:
-        return False

@@ -1,15 +1,17 @@
 """Hands videos to the running services, and waits for them if asked."""
 
 import time
+from collections import deque
 
 from vlogmine.mining.runs import Runner, Watcher
 from vlogmine.stack.addresses import running_addresses
 from vlogmine.workspace.opening import Opened
 from vlogmine_core import keys
 from vlogmine_core.erasures import ErasedError, is_erased
-from vlogmine_core.errors import OutageError, SetupError
+from vlogmine_core.errors import InputError, OutageError, SetupError
 from vlogmine_core.events_pb2 import Video
 from vlogmine_core.kafka.clients import Cluster, Letter, Sender, letter_of, log
+from vlogmine_core.kafka.topics import parse, topic_named
 from vlogmine_core.ledger import manifest_of, settle, source_at
 from vlogmine_core.stored_pb2 import Source
 from vlogmine_crawler.budget.queue import Queue
@@ -20,8 +22,9 @@ from vlogmine_crawler.state.outcomes import UNFETCHED, Step
 from vlogmine_crawler.state.tables import State
 from vlogmine_crawler.web.pacing import PATIENCE_SECONDS
 
-POLL_SECONDS = 0.2
-CHECKS_PER_POLL = 50
+POLL_SECONDS = 0.05
+MISSES_PER_POLL = 4
+QUEUE_POLL_SECONDS = 0.2
 
 
 class Submitter(Runner):
@@ -37,7 +40,7 @@ class Submitter(Runner):
 
     def work(self, videos: list[Video]) -> None:
         self.watcher.begin([video.url for video in videos])
-        pending = []
+        pending: deque[Video] = deque()
         for wanted in videos:
             try:
                 source = admit(wanted, self.store)
@@ -56,10 +59,13 @@ class Submitter(Runner):
                 raise
             pending.append(source.video)
         while self._wait and pending:
-            self._pause()
+            self._pause(POLL_SECONDS)
             # In turns, so that waiting for thousands does not load the store.
-            turn, rest = pending[:CHECKS_PER_POLL], pending[CHECKS_PER_POLL:]
-            pending = rest + [video for video in turn if not self._has_ended(video)]
+            missed: list[Video] = []
+            while pending and len(missed) < MISSES_PER_POLL:
+                if not self._has_ended(video := pending.popleft()):
+                    missed.append(video)
+            pending += missed
         self.queued += len(pending)
 
     def work_queue(self, state: State, scope: Scope, most: int | None) -> None:
@@ -83,22 +89,27 @@ class Submitter(Runner):
             or queue.is_downloading(scope)
             or candidates.count(scope, Step.MINE)
         ):
-            self._pause()
+            self._pause(QUEUE_POLL_SECONDS)
         if not scope.asked:  # else each is reported by itself
             self.mined += mined_so_far() - before
             self.queued += candidates.count(scope, *UNFETCHED, Step.MINE)
 
     def retry_letter(self, source: Source) -> None:
-        letter = source.letter
-        self._sender.send([Letter(letter.topic, letter.key, letter.payload)])
-        self.store.delete(keys.source(source.video.url))
-        self.queued += 1
+        letter, url = source.letter, source.video.url
+        try:
+            parse(topic_named(letter.topic), letter.payload)
+        except InputError as error:  # sent again, it would only come back
+            self.watcher.note(f"{url} is dismissed: {error}. It stays in the dead-letters topic.")
+        else:
+            self._sender.send([Letter(letter.topic, letter.key, letter.payload)])
+            self.queued += 1
+        self.store.delete(keys.source(url))
 
     def is_stuck(self, source: Source) -> bool:
         return False  # the services are on their way to it
 
-    def _pause(self) -> None:
-        time.sleep(POLL_SECONDS)
+    def _pause(self, seconds: float) -> None:
+        time.sleep(seconds)
         if self._under_up and not running_addresses(self.place.workspace):
             raise SetupError("`up` has stopped; the submitted videos go on when it starts again")
 

@@ -15,7 +15,7 @@ from confluent_kafka import Consumer
 from tests.services.topics import read_all
 from tests.waiting import wait_for
 from vlogmine_core.errors import InputError, OutageError, PassingError
-from vlogmine_core.events_pb2 import ClipsSegmented, DeadLetter, Video, VideoFetched
+from vlogmine_core.events_pb2 import ClipsFiltered, ClipsSegmented, DeadLetter, Video, VideoFetched
 from vlogmine_core.kafka.clients import Cluster, Letter, Sender, client_config, letter_of
 from vlogmine_core.kafka.handling import Stage, patiently
 from vlogmine_core.kafka.runner import Runner
@@ -30,18 +30,18 @@ def send(kafka, *names, key=None):
     Sender(kafka).send(letter._replace(key=key or letter.key, dealt=False) for letter in letters)
 
 
-def stage_of(act):
+def stage_of(act, consumes=VideoFetched):
     def run(event):
         act(event.video.id)
         return [ClipsSegmented(video=event.video)]
 
-    return Stage("test", VideoFetched, run)
+    return Stage("test", consumes, run)
 
 
 @contextmanager
-def running(kafka, act, **changes):
+def running(kafka, act, consumes=VideoFetched, **changes):
     stop = threading.Event()
-    runner = Runner(stage_of(act), kafka.model_copy(update=changes), stop)
+    runner = Runner(stage_of(act, consumes), kafka.model_copy(update=changes), stop)
     thread = threading.Thread(target=runner.run)
     thread.start()
     try:
@@ -91,7 +91,7 @@ def test_faults_are_retried_or_dead_lettered_and_block_nothing(kafka):
     assert b"\xff junk" in [letter.payload for letter in read_all(kafka, DeadLetter)]
 
 
-def test_new_videos_are_dealt_evenly(kafka):
+def test_videos_are_dealt_evenly_and_none_is_lost_on_a_new_topic(kafka):
     wait_for(lambda: Cluster(kafka).partitions(FETCHED.name))
     Sender(kafka).send([letter_of(VideoFetched(video=Video(id="a", url="file:///a")))] * 6)
     consumer = Consumer(client_config(kafka) | {"group.id": "counter"})
@@ -124,10 +124,11 @@ def test_a_job_longer_than_the_poll_interval_runs_once(kafka):
         calls.append(name)
         time.sleep(7 if name == "long" else 0)
 
-    send(kafka, "long", "next", key=b"same")
+    names = ["long", "next", "then", "ultimate"]
+    send(kafka, *names, key=b"same")
     with running(kafka, act, poll_interval_seconds=3):
-        assert drain(kafka) == ["long", "next"]
-    assert calls == ["long", "next"]
+        assert drain(kafka) == names
+    assert calls == names
 
 
 def test_a_worker_joins_and_leaves_in_mid_job(kafka):
@@ -163,23 +164,30 @@ def test_a_clean_stop_in_mid_job_is_not_held_against_the_video(kafka):
 
 
 def serve_until_poisoned(settings_json):
+    stands_by = threading.Event()
+
     def act(name):
         if name == "poison":
+            stands_by.wait(2)
             os.kill(os.getpid(), signal.SIGKILL)
 
     kafka = KafkaSettings.model_validate_json(settings_json)
+    other = stage_of(lambda _: (stands_by.set(), time.sleep(0.5)), ClipsFiltered)
+    threading.Thread(target=Runner(other, kafka, threading.Event()).run).start()
     Runner(stage_of(act), kafka, threading.Event()).run()
 
 
-def test_a_video_kills_its_service_only_so_often(kafka):
+def test_a_video_kills_its_service_only_so_often_and_fails_alone(kafka):
     kafka = kafka.model_copy(update={"max_deliveries": 2, "session_seconds": 3.0})
     send(kafka, "poison", "good", key=b"same")
+    Sender(kafka).send([letter_of(ClipsFiltered(video=Video(id="bystander", url="file:///a")))])
     script = "import sys, tests.services.test_runner as t; t.serve_until_poisoned(sys.argv[1])"
     for _ in range(2):
         died = subprocess.run([sys.executable, "-c", script, kafka.model_dump_json()], timeout=120)
         assert died.returncode == -signal.SIGKILL
-    with running(kafka, lambda _: None):
-        assert drain(kafka) == ["good"]
+    with running(kafka, lambda _: None), running(kafka, lambda _: None, ClipsFiltered):
+        wait_for(lambda: Cluster(kafka).lag(topic_of(ClipsFiltered)) == 0)
+        assert set(drain(kafka)) == {"bystander", "good"}
     assert causes(kafka) == ["the service died 2 times while working on it"]
 
 

@@ -85,7 +85,8 @@ def test_urls_failures_and_retry(up, web):
 
     write_video(web.folder / "b.mp4", shot(4, 75))
     assert report("retry", "--wait", *workspace)["mined"] == 1
-    wait_for(lambda: len(read_all(up.kafka, DeadLetter)) == 3)  # the junk is junk again
+    assert up.status()["failures"] == []  # the junk is dismissed
+    assert b"\xff junk" in [letter.payload for letter in read_all(up.kafka, DeadLetter)]
     assert web.requests.count("/a.mp4") == 2
 
 

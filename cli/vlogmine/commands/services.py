@@ -29,13 +29,12 @@ def up(
     from vlogmine.terminal import note, say
     from vlogmine.terminal.status import show_addresses
     from vlogmine.workspace.locating import settings_of
-    from vlogmine_core.cores import cores
+    from vlogmine_core.kafka.service import copies_for_half_the_work
     from vlogmine_core.workspace import Workspace
 
     folder = Workspace(workspace)
     settings = settings_of(folder, flags(device=device, watch=watch))
-    # Segmenting is about half of the work. One more keeps the classifier from waiting for it.
-    copies = segmenters or min(cores() // 2 + 1, settings.kafka.partitions)
+    copies = segmenters or copies_for_half_the_work(settings)
     # SIGINT too, which a shell sets to be ignored in a background job.
     for number in (signal.SIGINT, signal.SIGTERM):
         signal.signal(number, signal.default_int_handler)

@@ -72,8 +72,8 @@ def whole_stack(
         else:
             note("PyTorch is not installed, so the trainer does not run.")
         ports = choose_ports(workspace, names)
-        programs += [_service(workspace, name, ports[name]) for name in names]
-        addresses["metrics"] = [f"http://{LOOPBACK}:{ports[name]}/metrics" for name in names]
+        programs += [service_program(workspace, name, ports[name]) for name in names]
+        addresses["metrics"] = [_metrics_url(ports[name]) for name in names]
         programs += prometheus.programs(workspace, settings.metrics, ports, addresses)
         with _started(workspace, settings, programs, addresses, environment) as stack:
             yield stack
@@ -123,15 +123,20 @@ def _s3(workspace: Workspace, settings: Settings, addresses: dict[str, Any]) -> 
     return servers.s3(workspace.stack / "s3", ports, _cache(settings), store)
 
 
-def _service(workspace: Workspace, name: str, port: int) -> Program:
+def service_program(workspace: Workspace, name: str, port: int) -> Program:
+    """`name` is the service's, or for a further copy such as `segmenter-2`."""
     command = [sys.executable, "-P", "-m", "vlogmine", "serve", name.partition("-")[0]]
     command += ["--workspace", str(workspace.root), "--metrics-port", str(port)]
-    return Program(name, command, partial(_is_ready, port), Path.cwd())
+    return Program(name, command, partial(is_ready, _metrics_url(port)), Path.cwd())
 
 
-def _is_ready(port: int) -> bool:
+def _metrics_url(port: int) -> str:
+    return f"http://{LOOPBACK}:{port}/metrics"
+
+
+def is_ready(metrics_url: str) -> bool:
     try:
-        url = f"http://{LOOPBACK}:{port}/ready"
+        url = metrics_url.removesuffix("/metrics") + "/ready"
         return httpx.get(url, trust_env=False, verify=False).is_success  # no TLS, so load no CAs
     except httpx.TransportError:
         return False

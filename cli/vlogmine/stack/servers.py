@@ -51,6 +51,12 @@ def kafka(folder: Path, ports: dict[str, int], cache_dir: Path) -> Program:
         "offsets.retention.minutes": str(365 * 24 * 60),  # a laptop may be off for weeks
         "group.initial.rebalance.delay.ms": "0",
         "group.min.session.timeout.ms": "3000",
+        # An idle broker would write to disk twice a second, and wake many threads.
+        "metadata.max.idle.interval.ms": "0",
+        "num.network.threads": "1",
+        "num.io.threads": "4",
+        "group.coordinator.threads": "1",
+        "metric.reporters": "",
     }
     folder.mkdir(exist_ok=True)
     text = "".join(f"{name}={value}\n" for name, value in properties.items())

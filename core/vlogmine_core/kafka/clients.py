@@ -3,6 +3,7 @@
 import logging
 import random
 import threading
+import time
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from itertools import cycle, islice
@@ -27,7 +28,9 @@ from vlogmine_core.server_settings import KafkaSettings
 
 TIMEOUT_SECONDS = 10
 BY_KEY = -1
+LISTING_SECONDS = 60  # after which `lag` sees a partition that was added
 log = logging.getLogger("vlogmine.kafka")
+Place = tuple[str, int]  # a topic and a partition
 
 
 class Letter(NamedTuple):
@@ -46,6 +49,11 @@ def letter_of(event: Message) -> Letter:
 def group_of(topic: Topic, settings: KafkaSettings) -> str:
     """One stage consumes each topic."""
     return f"{settings.prefix}vlogmine.{topic.name}"
+
+
+def heartbeat_seconds(session_seconds: float) -> float:
+    """A member hears of a rebalance at its next one."""
+    return min(2.0, session_seconds / 5)
 
 
 def client_config(settings: KafkaSettings) -> dict[str, Any]:
@@ -85,7 +93,11 @@ class Sender:
                     headers=list(headers),
                     on_delivery=lambda error, _: faults.append(error) if error else None,
                 )
-            self._producer.flush()
+                # One at a time. A broker takes a new producer's second batch after refusing its
+                # first, and librdkafka then reports both as delivered.
+                self._producer.flush()
+                if faults:
+                    break
         except KafkaException as error:
             faults.append(error.args[0])
         if not faults:
@@ -98,7 +110,11 @@ class Sender:
     def _next_partition(self, topic: str) -> int:
         if topic not in self._turns:
             name = self._settings.prefix + topic
-            count = len(self._producer.list_topics(name, TIMEOUT_SECONDS).topics[name].partitions)
+            # The first answer only names the brokers. On the second, a new producer asks for its
+            # id, which it would otherwise do half a second later.
+            for _ in range(2):
+                listed = self._producer.list_topics(name, TIMEOUT_SECONDS)
+            count = len(listed.topics[name].partitions)
             if not count:  # made a moment ago
                 return BY_KEY
             # From anywhere, or each `submit` of one video would load the same copy.
@@ -122,6 +138,7 @@ class Cluster:
     def __init__(self, settings: KafkaSettings) -> None:
         self.settings = settings
         self._observers: dict[str, Consumer] = {}
+        self._listings: dict[str, tuple[float, list[TopicPartition]]] = {}
         self._asking = threading.Lock()
         self._errors: list[KafkaError] = []
         config: dict[str, Any] = {**client_config(settings), "error_cb": self._errors.append}
@@ -159,23 +176,26 @@ class Cluster:
 
     def lag(self, topic: Topic) -> int:
         """The events that the topic's stage has not finished, those that await a retry too."""
-        partitions = self.partitions(topic.name) + self.partitions(topic.retry_name)
-        if not partitions:
-            raise OutageError(f"Kafka at {self.settings.servers} does not list {topic.name} yet")
+        partitions = self._consumed_partitions(topic)
         with self._asking, self._answering():
             observer = self._observer(group_of(topic, self.settings))
             observer.poll(0)  # or its log lines would pile up
             done = _by_place(observer.committed(partitions, TIMEOUT_SECONDS))
-            first, last = (
-                _by_place(
-                    observer.offsets_for_times(
-                        [TopicPartition(p.topic, p.partition, end) for p in partitions],
-                        TIMEOUT_SECONDS,
-                    )
-                )
-                for end in (OFFSET_BEGINNING, OFFSET_END)
-            )
-        return sum(max(0, end - max(done[place], first[place])) for place, end in last.items())
+            last = _offsets(observer, done, OFFSET_END)
+            behind = [place for place in done if last[place] > max(0, done[place])]
+            first = _offsets(observer, behind, OFFSET_BEGINNING) if behind else {}
+        return sum(max(0, last[place] - max(done[place], first[place])) for place in behind)
+
+    def _consumed_partitions(self, topic: Topic) -> list[TopicPartition]:
+        expiry, partitions = self._listings.get(topic.name, (0.0, []))
+        if time.monotonic() < expiry:
+            return partitions
+        main, retries = self.partitions(topic.name), self.partitions(topic.retry_name)
+        if not (main or retries):
+            raise OutageError(f"Kafka at {self.settings.servers} does not list {topic.name} yet")
+        if main and retries:
+            self._listings[topic.name] = time.monotonic() + LISTING_SECONDS, main + retries
+        return main + retries
 
     def _observer(self, group: str) -> Consumer:
         """It never joins the group. The admin client could tell the same, but crashes the process
@@ -202,7 +222,12 @@ class Cluster:
         self._errors.clear()
 
 
-def _by_place(partitions: list[TopicPartition]) -> dict[tuple[str, int], int]:
+def _offsets(observer: Consumer, places: Iterable[Place], end: int) -> dict[Place, int]:
+    asked = [TopicPartition(*place, end) for place in places]
+    return _by_place(observer.offsets_for_times(asked, TIMEOUT_SECONDS))
+
+
+def _by_place(partitions: list[TopicPartition]) -> dict[Place, int]:
     for partition in partitions:
         if partition.error:
             raise KafkaException(partition.error)

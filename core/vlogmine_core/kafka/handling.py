@@ -30,6 +30,7 @@ class Stage:
     name: str
     consumes: type[Message]
     run: Callable[[Any], Sequence[Message]]
+    copies: int = 1  # in this process, each with partitions of its own
 
     @property
     def topic(self) -> Topic:

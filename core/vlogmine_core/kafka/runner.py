@@ -17,40 +17,59 @@ from contextlib import suppress
 from confluent_kafka import Consumer, KafkaException, Message, TopicPartition
 
 from vlogmine_core import metrics
-from vlogmine_core.kafka.clients import TIMEOUT_SECONDS, client_config, group_of
+from vlogmine_core.kafka.clients import (
+    TIMEOUT_SECONDS,
+    Place,
+    client_config,
+    group_of,
+    heartbeat_seconds,
+)
 from vlogmine_core.kafka.handling import Delivery, Handler, Stage, StoppedError
 from vlogmine_core.server_settings import KafkaSettings
 
 POLL_SECONDS = 0.2
+# A fetch returns as soon as there is an event. Only a partition that is new or resumed waits for
+# the one under way, and shorter ones would keep an idle broker busy.
+FETCH_WAIT_MS = 2000
 log = logging.getLogger("vlogmine.kafka")
-Place = tuple[str, int]  # a topic and a partition
+# Events that a service died with run one at a time, or a killer's bystanders would fail with it.
+_suspect = threading.Lock()
 
 
 class Runner:
-    def __init__(self, stage: Stage, settings: KafkaSettings, stop: threading.Event) -> None:
+    def __init__(
+        self, stage: Stage, settings: KafkaSettings, stop: threading.Event, copy: int = 0
+    ) -> None:
         self._stage = stage
+        self._name = f"{stage.name}-{copy + 1}" if copy else stage.name
         self._settings = settings
         self._stop = stop
         self._handler = Handler(stage, settings, stop)
         self._busy_with: TopicPartition | None = None  # as it was before this runner started it
-        self._due: dict[Place, float] = {}  # partitions whose next event awaits its retry
+        self._due: dict[Place, float] = {}  # paused partitions, and when each goes on
+        self._ahead: Message | None = None  # polled during a long job, and next to be taken
+        self._unstarted: dict[Place, int] = {}  # the offset after the one that this runner finished
         self._last_finished: Delivery | None = None
-        session_ms = int(1000 * min(settings.session_seconds, settings.poll_interval_seconds))
+        self._polled_at = 0.0
+        session_seconds = min(settings.session_seconds, settings.poll_interval_seconds)
         self._consumer = Consumer(
             {
                 **client_config(settings),
                 "group.id": group_of(stage.topic, settings),
+                # Members are served in the order of this name: each process's first, then more.
+                "client.id": f"vlogmine-{copy:03}",
                 "enable.auto.commit": False,
                 "auto.offset.reset": "earliest",
                 # Even for each topic; a sticky assignor may give one copy all the idle retry ones.
                 "partition.assignment.strategy": "roundrobin",
-                "session.timeout.ms": session_ms,
-                "heartbeat.interval.ms": 1000,
+                "session.timeout.ms": int(1000 * session_seconds),
+                "heartbeat.interval.ms": int(1000 * heartbeat_seconds(session_seconds)),
+                "fetch.wait.max.ms": FETCH_WAIT_MS,
                 "max.poll.interval.ms": int(1000 * settings.poll_interval_seconds),
                 "queued.max.messages.kbytes": 4096,
             }
         )
-        metrics.set_joined(stage.name, False)
+        metrics.set_joined(self._name, False)
 
     def run(self) -> None:
         names = (self._stage.topic.name, self._stage.topic.retry_name)
@@ -63,13 +82,16 @@ class Runner:
             while not self._stop.is_set():
                 self._resume_due()
                 # A message with no payload is false, and must not be lost for that.
-                if (message := self._poll(POLL_SECONDS)) is not None:
+                message = self._poll(POLL_SECONDS) if self._ahead is None else self._ahead
+                self._ahead = None
+                if message is not None:
                     self._take(message)
         finally:
             self._consumer.close()  # revokes, which gives back an event that was not finished
 
     def _poll(self, seconds: float) -> Message | None:
         message = self._consumer.poll(seconds)
+        self._polled_at = time.monotonic()
         if message is None or not (error := message.error()):
             return message
         if error.fatal():
@@ -90,20 +112,30 @@ class Runner:
             self._commit(TopicPartition(*place, at.offset + 1))
             return
         if (due := _header(message, "due_ms") / 1000) > time.time():
-            self._due[place] = due
-            self._hold_back(at)
+            self._hold_back(at, due)
             return
 
         deaths = self._times_started(at)
+        if not deaths:
+            self._work(at, delivery, deaths)
+        elif _suspect.acquire(blocking=False):
+            try:
+                self._work(at, delivery, deaths)
+            finally:
+                _suspect.release()
+        else:
+            self._hold_back(at, time.time() + 1)
+
+    def _work(self, at: TopicPartition, delivery: Delivery, deaths: int) -> None:
+        place = (at.topic, at.partition)
         self._busy_with = TopicPartition(*place, at.offset, str(deaths))
         self._commit(TopicPartition(*place, at.offset, str(deaths + 1)))
         if not self._outlast(self._start(delivery, deaths)):
             return
         self._busy_with, self._last_finished = None, delivery
-        assigned = self._consumer.assignment()
-        if at in assigned:  # else its new owner repeats it
+        if at in self._consumer.assignment():  # else its new owner repeats it
             self._commit(TopicPartition(*place, at.offset + 1))
-        self._consumer.resume([p for p in assigned if (p.topic, p.partition) not in self._due])
+            self._unstarted[place] = at.offset + 1
 
     def _start(self, delivery: Delivery, deaths: int) -> Future[None]:
         job: Future[None] = Future()
@@ -121,27 +153,28 @@ class Runner:
 
     def _outlast(self, job: Future[None]) -> bool:
         """Stays in the group while the job runs. False if the service stopped first."""
-        # Pausing drops what was fetched, which costs up to a second, so short jobs go without.
-        pause_at = time.monotonic() + self._settings.poll_interval_seconds / 6
-        give_up_at, paused = math.inf, False
+        # Holding back drops what was fetched, so short jobs go without polls.
+        poll_from = self._polled_at + self._settings.poll_interval_seconds / 6
+        give_up_at = math.inf
         while not wait([job], POLL_SECONDS).done:
             if self._stop.is_set():
                 give_up_at = min(give_up_at, time.monotonic() + self._settings.drain_seconds)
             if time.monotonic() >= give_up_at:
                 return False
-            if time.monotonic() >= pause_at:
-                if not paused:
-                    self._consumer.pause(self._consumer.assignment())
-                    paused = True
-                if (stray := self._poll(0)) is not None:
-                    self._hold_back(_position(stray))
+            if time.monotonic() >= poll_from and (message := self._poll(0)) is not None:
+                if self._ahead is None:  # it is worked on while the others are fetched again
+                    self._ahead = message
+                else:
+                    self._hold_back(_position(message), until=0)
         try:
             job.result()
         except StoppedError:
             return False
         return True
 
-    def _hold_back(self, at: TopicPartition) -> None:
+    def _hold_back(self, at: TopicPartition, until: float) -> None:
+        """It comes again once that time has passed and no job runs."""
+        self._due[at.topic, at.partition] = until
         self._consumer.pause([at])
         self._consumer.seek(at)
 
@@ -151,6 +184,8 @@ class Runner:
             self._consumer.resume([TopicPartition(*place)])
 
     def _times_started(self, at: TopicPartition) -> int:
+        if self._unstarted.get((at.topic, at.partition)) == at.offset:
+            return 0
         with suppress(KafkaException, ValueError):
             [committed] = self._consumer.committed([at], TIMEOUT_SECONDS)
             if committed.offset == at.offset:
@@ -167,12 +202,13 @@ class Runner:
     def _on_assign(self, consumer: Consumer, partitions: list[TopicPartition]) -> None:
         consumer.assign(partitions)
         # librdkafka remembers a pause, also of a partition that was away in between.
-        (consumer.pause if self._busy_with else consumer.resume)(partitions)
-        self._due.clear()
-        metrics.set_joined(self._stage.name, True)
+        consumer.resume(partitions)
+        metrics.set_joined(self._name, True)
         log.info("assigned %d partitions", len(partitions), extra={"stage": self._stage.name})
 
     def _on_revoke(self, _: Consumer, partitions: list[TopicPartition]) -> None:
+        # Whoever gets the partitions next starts from what is committed.
+        self._ahead, self._due, self._unstarted = None, {}, {}
         if self._busy_with and self._busy_with in partitions:
             self._commit(self._busy_with)  # a rebalance or a clean stop is no death
 

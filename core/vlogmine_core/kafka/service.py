@@ -13,8 +13,9 @@ from pathlib import Path
 from google.protobuf.message import Message
 
 from vlogmine_core import logs, metrics, readings
+from vlogmine_core.cores import cores
 from vlogmine_core.erasures import unless_erased
-from vlogmine_core.errors import SetupError
+from vlogmine_core.errors import InputError, SetupError
 from vlogmine_core.events_pb2 import ClipsFiltered, ClipsSegmented, VideoFetched
 from vlogmine_core.kafka.backlog import backlog
 from vlogmine_core.kafka.clients import Cluster
@@ -25,6 +26,7 @@ from vlogmine_core.ledger import resume
 from vlogmine_core.scratch import Scratch
 from vlogmine_core.settings import Settings
 from vlogmine_core.store import Store
+from vlogmine_core.workers import Item, Report, Result, Workers
 
 log = logging.getLogger("vlogmine.service")
 Task = Callable[[threading.Event], None]  # runs until the event is set
@@ -45,7 +47,11 @@ class Service:
         """Until a signal. A thread that fails stops the whole service, to be started afresh."""
         if stages:
             patiently(self.cluster.create_topics, "start", self.stop)
-        runners = [Runner(stage, self.settings.kafka, self.stop) for stage in stages]
+        runners = [
+            Runner(stage, self.settings.kafka, self.stop, copy)
+            for stage in stages
+            for copy in range(stage.copies)
+        ]
         for stage in stages:
             metrics.watch_stage(stage.name, partial(self.cluster.lag, stage.topic))
         if reports_backlog:
@@ -74,6 +80,11 @@ class Service:
             raise SystemExit(1)
 
 
+def copies_for_half_the_work(settings: Settings) -> int:
+    """As segmenting and filtering each are. One more keeps the other stage from waiting."""
+    return min(cores() // 2 + 1, settings.kafka.partitions)
+
+
 def unless_finished(stage: Stage, store: Store, settings: Settings) -> Stage:
     """A copy, or a repeated event, goes straight to the stage that its video still needs."""
 
@@ -86,6 +97,30 @@ def unless_finished(stage: Stage, store: Store, settings: Settings) -> Stage:
             return stage.run(needed) if isinstance(needed, stage.consumes) else [needed]
 
     return replace(stage, run=run)
+
+
+def in_worker(
+    job: Callable[[Item, Report], Result], load: Callable[[], None], settings: Settings
+) -> Callable[[Item], Result]:
+    """The job as a function that runs it in a process that can be killed, and raises its failure.
+
+    The worker calls `load` at once, so that the first event does not wait for imports.
+    """
+    workers, stall_seconds = Workers(1), settings.limits.stall_seconds
+    with suppress(SetupError, OSError):  # the first event meets the same fault, and reports it
+        list(workers.run(_call, [load], stall_seconds))
+
+    def run(item: Item) -> Result:
+        [(_, outcome)] = workers.run(job, [item], stall_seconds)
+        if isinstance(outcome, InputError):
+            raise outcome
+        return outcome
+
+    return run
+
+
+def _call(function: Callable[[], None], _: Report) -> None:
+    function()
 
 
 @contextmanager

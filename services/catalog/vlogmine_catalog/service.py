@@ -6,23 +6,24 @@ from functools import partial
 from vlogmine_catalog.index import Index
 from vlogmine_catalog.stage import record_dead_letter, record_video
 from vlogmine_catalog.video_yields import yields_of
-from vlogmine_catalog.yields import keep_table
 from vlogmine_core import keys, metrics
 from vlogmine_core.events_pb2 import ClipsLabelled, DeadLetter, VideoYield
 from vlogmine_core.kafka.handling import Stage, patiently
-from vlogmine_core.kafka.service import Service
+from vlogmine_core.kafka.service import Service, in_worker
 from vlogmine_core.kafka.topics import topic_of
 from vlogmine_core.outcomes import DropReason
 from vlogmine_core.settings import Settings
 from vlogmine_core.store import Store
 from vlogmine_core.stored_pb2 import Manifest
 from vlogmine_core.times import to_seconds
-from vlogmine_core.workers import Report, killable
+from vlogmine_core.workers import Report
 
 
 def serve(service: Service, store: Store, index: Index) -> None:
+    from vlogmine_catalog.yields import keep_table  # the worker needs no Faust
+
     settings = service.settings
-    record_apart = killable(partial(_record, store, settings), settings.limits.stall_seconds)
+    record_apart = in_worker(partial(_record, store, settings), _load, settings)
 
     def record(event: ClipsLabelled) -> list[VideoYield]:
         manifest = record_apart(event)
@@ -47,6 +48,10 @@ def serve(service: Service, store: Store, index: Index) -> None:
     patiently(partial(index.sync, store), "start", service.stop)
     stages = [Stage("record", ClipsLabelled, record), Stage("dead_letters", DeadLetter, bury)]
     service.run(stages, [count_yields], reports_backlog=True)
+
+
+def _load() -> None:
+    import vlogmine_catalog.duplicates  # noqa: F401
 
 
 def _record(store: Store, settings: Settings, event: ClipsLabelled, report: Report) -> Manifest:

@@ -14,6 +14,7 @@ from faust.auth import Credentials, SASLCredentials, SSLCredentials
 from google.protobuf.message import DecodeError
 
 from vlogmine_core.events_pb2 import VideoYield, Yield
+from vlogmine_core.kafka.clients import heartbeat_seconds
 from vlogmine_core.kafka.handling import patiently
 from vlogmine_core.kafka.reading import read_partition
 from vlogmine_core.kafka.topics import YIELD_APP, YIELD_TABLE, key_of, topic_of
@@ -58,7 +59,7 @@ async def _run(
         broker=[f"kafka://{server.strip()}" for server in settings.servers.split(",")],
         broker_credentials=_credentials(settings),
         broker_session_timeout=settings.session_seconds,
-        broker_heartbeat_interval=1,
+        broker_heartbeat_interval=heartbeat_seconds(settings.session_seconds),
         broker_request_timeout=3 * settings.session_seconds,
         broker_rebalance_timeout=2 * settings.session_seconds,
         store="memory://",

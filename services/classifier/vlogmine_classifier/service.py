@@ -10,7 +10,7 @@ from vlogmine_classifier.stages import filter_clips, label_clips
 from vlogmine_core.client import RemoteModels
 from vlogmine_core.events_pb2 import ClipsFiltered, ClipsSegmented, VideoCandidate
 from vlogmine_core.kafka.handling import Stage, patiently
-from vlogmine_core.kafka.service import Service, Task, unless_finished
+from vlogmine_core.kafka.service import Service, Task, copies_for_half_the_work, unless_finished
 from vlogmine_core.models import Models
 from vlogmine_core.registry import Registry
 from vlogmine_core.store import Store
@@ -46,7 +46,13 @@ def _run(
         service.run([], tasks)
         return
     stages = [
-        Stage("filter", ClipsSegmented, lambda e: filter_clips(e, store, models(), settings)),
+        Stage(
+            "filter",
+            ClipsSegmented,
+            lambda e: filter_clips(e, store, models(), settings),
+            # It encodes a few frames at a time, so one video cannot fill the encoder's lanes.
+            copies=copies_for_half_the_work(settings),
+        ),
         Stage("label", ClipsFiltered, lambda e: label_clips(e, store, models(), settings)),
     ]
     score = Stage("score", VideoCandidate, lambda e: score_candidate(e, models(), settings))

@@ -4,16 +4,20 @@ from functools import partial
 
 from vlogmine_core.events_pb2 import ClipsSegmented, VideoFetched
 from vlogmine_core.kafka.handling import Stage
-from vlogmine_core.kafka.service import Service, unless_finished
+from vlogmine_core.kafka.service import Service, in_worker, unless_finished
 from vlogmine_core.settings import Settings
 from vlogmine_core.store import Store
-from vlogmine_core.workers import Report, killable
+from vlogmine_core.workers import Report
 
 
 def serve(service: Service, store: Store) -> None:
     settings = service.settings
-    segment = killable(partial(_segment, store, settings), settings.limits.stall_seconds)
+    segment = in_worker(partial(_segment, store, settings), _load, settings)
     service.run([unless_finished(Stage("segment", VideoFetched, segment), store, settings)])
+
+
+def _load() -> None:
+    import vlogmine_segmenter.stage  # noqa: F401
 
 
 def _segment(
