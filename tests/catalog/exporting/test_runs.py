@@ -216,14 +216,20 @@ def test_records_that_a_user_edited_or_saved_are_not_ours(desk):
             desk.export("jsonl")
         card.unlink(missing_ok=True)
     assert desk.out.read_text() == edited
-    desk.out.write_text('{"format_version": 1, "clip_id": "from before there were cards"}\n')
-    assert desk.export("jsonl").clips == 2
 
 
 def test_the_name_can_ask_for_parquet(desk):
     desk.mine("a.mp4")
     desk.call("export", "--to", desk.folder / "clips.Parquet")
     assert len(pd.read_parquet(desk.folder / "clips.Parquet")) == 2
+
+
+def test_a_name_that_does_not_fit_the_format_is_refused(desk):
+    desk.mine("a.mp4")
+    with pytest.raises(SetupError, match="no format is one CSV file"):
+        desk.export(None, desk.folder / "clips.csv")
+    with pytest.raises(SetupError, match="not a file, which jsonl needs"):
+        desk.export(None, desk.folder)
 
 
 @pytest.mark.parametrize("format", ["folder", "webdataset"])

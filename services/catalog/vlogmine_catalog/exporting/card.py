@@ -65,6 +65,8 @@ def checksum_line(path: Path) -> str:
 
 def vouches_for(card: Path, path: Path) -> bool:
     """Whether the file is just as it was exported with this card."""
+    if not card.exists():
+        return False
     with card.open("rb") as lines:
         return f"{checksum_line(path)}\n".encode() in lines
 

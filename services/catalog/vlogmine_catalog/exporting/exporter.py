@@ -19,7 +19,6 @@ from vlogmine_catalog.exporting.card import (
 from vlogmine_catalog.exporting.census import Census
 from vlogmine_catalog.exporting.choosing import Choice, ChosenClip, choose
 from vlogmine_catalog.exporting.formats import FORMATS
-from vlogmine_catalog.exporting.formats.jsonl import predates_cards
 from vlogmine_catalog.exporting.formats.shapes import FileFormat, Item, Job, Layout
 from vlogmine_catalog.exporting.request import STANDARD_OUTPUT, Export, Request
 from vlogmine_catalog.exporting.targets import Folder, claim, scratch_beside
@@ -57,10 +56,13 @@ def run_export(request: Request, catalog: Catalog, cutter: "Cutter | None" = Non
 
 def _to_file(request: Request, shape: FileFormat, choice: Choice, census: Census) -> Export:
     path = request.to
+    if path.is_dir():
+        raise SetupError(f"{path} exists and is not a file, which {request.format} needs")
     card = path.parent / f"{path.name}.card.md"
     _require_ours(card, is_untouched_card, "an unchanged data card")
-    recognises = partial(vouches_for, card) if card.exists() else predates_cards
-    _require_ours(path, recognises, "an earlier export, unchanged and with its card")
+    _require_ours(
+        path, partial(vouches_for, card), "an earlier export, unchanged and with its card"
+    )
     with scratch_beside(path) as scratch:
         with atomic_write(new := scratch / "new", scratch) as file:
             header, contents = shape.write(

@@ -15,6 +15,8 @@ MOST_CLIPS = 2**31 - 1
 
 
 def format_for(to: Path, asked: FormatName | None) -> FormatName:
+    if not asked and to.suffix.lower() == ".csv":
+        raise SetupError("no format is one CSV file; `folder` writes clips.csv, also without video")
     return asked or ("parquet" if to.suffix.lower() == ".parquet" else "jsonl")
 
 
