@@ -61,14 +61,14 @@ def _commands(workspace: Path, name: str, out: Path, imported: int) -> Iterator[
 
 def _first_pages(workspace: Path, name: str) -> Iterator[Row]:
     """Each from a new `ui`, the moment that it prints its address."""
-    for label, method, address, options in (
-        ("the grid", "GET", "/", {}),
-        ("stats", "GET", "/stats", {}),
-        ("a text search", "GET", "/?q=a+cup", {}),
-        ("review items", "POST", "/review/queue", {"json": _reviewer("interaction")}),
+    for label, address, body in (
+        ("the grid", "/", None),
+        ("stats", "/stats", None),
+        ("a text search", "/?q=a+cup", None),
+        ("review items", "/review/queue", _reviewer("interaction")),
     ):
         with _ui(workspace) as client:
-            replies = [client.request(method, address, **options)]
+            replies = [client.request("POST" if body else "GET", address, json=body)]
         yield _row(f"{label}, just after the start", name, replies)
 
 
