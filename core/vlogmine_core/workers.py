@@ -142,21 +142,6 @@ class Workers:
         return ended, value
 
 
-def killable(
-    job: Callable[[Item, Report], Result], stall_seconds: float
-) -> Callable[[Item], Result]:
-    """The job as a function that runs it in a worker of its own, and raises its failure."""
-    workers = Workers(1)
-
-    def run(item: Item) -> Result:
-        [(_, outcome)] = workers.run(job, [item], stall_seconds)
-        if isinstance(outcome, InputError):
-            raise outcome
-        return outcome
-
-    return run
-
-
 def notes_to(note: Callable[[str], None]) -> Callable[[object, float | str], None]:
     """An `on_report` that hears the notes, and not the shares."""
     return lambda _, news: note(news) if isinstance(news, str) else None
