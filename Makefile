@@ -31,6 +31,7 @@ $(VENV)/new-$(RUNTIME):
 
 $(VENV)/lean-$(RUNTIME): $(VENV)/new-$(RUNTIME) pyproject.toml requirements.lock
 	$(INSTALL) --editable .
+	$(BIN)/python -m compileall -q cli core services
 	@touch $@
 
 $(VENV)/setup-$(RUNTIME): $(VENV)/lean-$(RUNTIME)

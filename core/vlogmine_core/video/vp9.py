@@ -33,7 +33,8 @@ def _frame_sizes(packet: memoryview) -> list[int]:
 
 def _level_place(bits: str) -> int | None:
     """Only in a predicted frame of the size of its first reference: nearly all are such."""
-    marker, profile, (repeat, predicted, shown, resilient) = bits[:2], bits[2:4], bits[4:8]
+    marker, profile = bits[:2], bits[2:4]
+    repeat, predicted, shown, resilient = list(bits[4:8])
     if marker != "10" or profile == "11" or repeat + predicted + resilient != "010":
         return None
     at = 8
