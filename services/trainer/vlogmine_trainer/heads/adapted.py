@@ -59,7 +59,7 @@ class Adapted(Head):
     @torch.no_grad()
     def hints(self, table: Table, drawn: Tensor) -> Tensor:
         """The frozen head's logits, once for each frame however often it is drawn."""
-        rows, logits = drawn.unique(), torch.zeros_like(table.targets)
+        rows, logits = torch.unique(drawn), torch.zeros_like(table.targets)
         parts = in_chunks([table.frames[row] for row in rows.tolist()], self.batch_size)
         logits[rows] = torch.cat(
             [self.base.logits(Frames.of(p, self.reads_patches)) for p in parts]
