@@ -23,7 +23,7 @@ from vlogmine_core.events_pb2 import ClipsSegmented, Video, VideoFetched
 from vlogmine_core.identity import video_id
 from vlogmine_core.kafka.clients import Cluster, Sender, letter_of
 from vlogmine_core.kafka.topics import topic_of
-from vlogmine_core.server_settings import KafkaSettings
+from vlogmine_core.server_settings import KafkaSettings, StoreSettings
 from vlogmine_core.settings import ClassifierSettings
 from vlogmine_core.workspace import Workspace
 
@@ -120,7 +120,8 @@ def _segment(videos: list[Path], workspace: Workspace, address: str, copies: int
     kafka = KafkaSettings(servers=address, prefix=f"copies-{copies}.")
     env = {"VLOGMINE_KAFKA__SERVERS": kafka.servers, "VLOGMINE_KAFKA__PREFIX": kafka.prefix}
     events = [VideoFetched(video=Video(id=video_id(v), url=v.as_uri())) for v in videos]
-    workspace.stack.mkdir(parents=True)
+    workspace.create(StoreSettings())
+    workspace.stack.mkdir()
     ports = choose_ports(workspace, [f"segmenter-{number}" for number in range(copies)])
     programs = [service_program(workspace, *each) for each in ports.items()]
     with supervised(workspace.stack, programs, env, stop_seconds=10) as supervisor:

@@ -7,16 +7,17 @@ import sys
 import threading
 import time
 from collections import Counter
-from contextlib import contextmanager
+from contextlib import ExitStack, contextmanager
 
 import pytest
 from confluent_kafka import Consumer
+from confluent_kafka.admin import AdminClient
 
 from tests.services.topics import read_all
 from tests.waiting import wait_for
 from vlogmine_core.errors import InputError, OutageError, PassingError
 from vlogmine_core.events_pb2 import ClipsFiltered, ClipsSegmented, DeadLetter, Video, VideoFetched
-from vlogmine_core.kafka.clients import Cluster, Letter, Sender, client_config, letter_of
+from vlogmine_core.kafka.clients import Cluster, Letter, Sender, client_config, group_of, letter_of
 from vlogmine_core.kafka.handling import Stage, patiently
 from vlogmine_core.kafka.runner import Runner
 from vlogmine_core.kafka.topics import topic_of
@@ -39,9 +40,9 @@ def stage_of(act, consumes=VideoFetched):
 
 
 @contextmanager
-def running(kafka, act, consumes=VideoFetched, **changes):
+def running(kafka, act, consumes=VideoFetched, copy=0, **changes):
     stop = threading.Event()
-    runner = Runner(stage_of(act, consumes), kafka.model_copy(update=changes), stop)
+    runner = Runner(stage_of(act, consumes), kafka.model_copy(update=changes), stop, copy)
     thread = threading.Thread(target=runner.run)
     thread.start()
     try:
@@ -144,6 +145,25 @@ def test_a_worker_joins_and_leaves_in_mid_job(kafka):
         assert set(drain(kafka)) == set(names)
     assert len(first + second) <= len(names) + 1  # only the interrupted one may be repeated
     assert causes(kafka) == []
+
+
+def test_each_process_gets_a_partition_before_any_gets_two(kafka):
+    admin, group = AdminClient(client_config(kafka)), group_of(FETCHED, kafka)
+
+    def owners():
+        asked = admin.describe_consumer_groups([group])[group]
+        members = [] if asked.exception(30) else asked.result().members
+        return len(members) == 6 and [
+            member.client_id
+            for member in members
+            for at in member.assignment.topic_partitions
+            if at.topic.endswith(FETCHED.name)
+        ]
+
+    with ExitStack() as runners:
+        for copy in (2, 1, 0) * 2:
+            runners.enter_context(running(kafka, print, copy=copy))
+        assert wait_for(owners) == ["vlogmine-000"] * 2
 
 
 def test_a_clean_stop_in_mid_job_is_not_held_against_the_video(kafka):
