@@ -6,6 +6,8 @@ from tests.catalog import test_index, test_reading
 from tests.catalog.catalogs import made_up
 from tests.catalog.search import test_search
 from vlogmine_catalog.selection import Selection
+from vlogmine_catalog.statistics.columns import Columns
+from vlogmine_catalog.statistics.figures import describe
 
 
 def test_filtering(postgres, tmp_path, monkeypatch):
@@ -16,6 +18,9 @@ def test_filtering(postgres, tmp_path, monkeypatch):
         test_reading.test_clips_and_videos_by_id(shelf)
         few = Selection(uploader="uploader-7")
         test_search.test_it_gives_the_best_clips_that_pass_the_filters(shelf, few, 3)
+        columns = Columns.read(shelf.catalog, shelf.store)
+        figures = describe(columns, columns.rows(few, shelf.catalog))
+        assert (figures["clips"], figures["videos"]) == (8, 2)
 
 
 @pytest.mark.parametrize(
