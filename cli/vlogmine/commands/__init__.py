@@ -25,6 +25,9 @@ from vlogmine.commands import (
 )
 from vlogmine.commands.options import exit_statuses
 
+# These end without a last collection. PyTorch, which others load, would report that as a leak.
+QUICK_EXITS = ("status", "mine", "segment", "label")
+
 app = typer.Typer(
     help="Mine vlogs for clean, labelled clips of hands handling everyday objects.",
     no_args_is_help=True,
@@ -49,10 +52,11 @@ Version = Annotated[
 
 
 @app.callback()
-def _start(version: Version = False) -> None:
+def _start(context: typer.Context, version: Version = False) -> None:
     # Most of a short command is imports, whose objects are no garbage and last to the end.
     gc.set_threshold(10_000)
-    atexit.register(gc.freeze)
+    if context.invoked_subcommand in QUICK_EXITS:
+        atexit.register(gc.freeze)
     os.environ.setdefault("PYDANTIC_DISABLE_PLUGINS", "__all__")  # or it reads every package's list
 
 

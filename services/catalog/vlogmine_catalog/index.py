@@ -36,8 +36,6 @@ from vlogmine_core.stored_pb2 import Manifest, Source
 if TYPE_CHECKING:
     from vlogmine_catalog.rows import Rows
 
-__all__ = ["Index", "clips", "objects", "sources", "videos"]
-
 WRITER_LOCK = 0x766C6F67
 BATCH = 100  # objects in one transaction
 REVISION = "revision"  # a mark that changes whenever a row does

@@ -117,7 +117,7 @@ def _clip_row(clip: Clip, labels: Labels | None, record: Record) -> Row:
         "by_people": joined(record["by_people"]),
         "hand_state": _top(states),
         "scene": _top(record["scene"]),
-        "uncertainty": uncertainty(clip, labels),
+        "uncertainty": uncertainty(clip),
         "draw": _hashed(clip.id, 53) / 2**53,
     }
 

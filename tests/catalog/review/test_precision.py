@@ -8,9 +8,9 @@ from hypothesis import strategies as st
 from scipy.stats import binomtest
 
 from tests.catalog.review.desks import Person, add_video
-from vlogmine_catalog.index import clips
 from vlogmine_catalog.review.precision import precision_of, sample_among, share_of
 from vlogmine_catalog.review.tallies import Indexed, Tally
+from vlogmine_catalog.schema import clips
 
 YES = ("interaction",)
 

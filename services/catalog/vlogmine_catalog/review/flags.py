@@ -5,7 +5,8 @@ Each copy gets a flag of its own under the same id, which outlasts a `forget` of
 
 import sqlalchemy as sql
 
-from vlogmine_catalog.index import Index, videos
+from vlogmine_catalog.index import Index
+from vlogmine_catalog.schema import videos
 from vlogmine_core.annotations import Answers, answers_of
 from vlogmine_core.identity import uploader_of
 from vlogmine_core.ledger import manifest_of

@@ -11,10 +11,11 @@ from typing import NamedTuple
 
 import sqlalchemy as sql
 
-from vlogmine_catalog.index import Index, clips, in_parts, objects, videos
+from vlogmine_catalog.index import Index, in_parts
 from vlogmine_catalog.review.board import Board
 from vlogmine_catalog.review.questions import QUESTIONS
 from vlogmine_catalog.review.tallies import Indexed, ItemKey, Tally, tallies_of, video_of
+from vlogmine_catalog.schema import clips, objects, videos
 from vlogmine_core.annotations import answers_of
 from vlogmine_core.errors import VlogmineError
 from vlogmine_core.ledger import manifest_of

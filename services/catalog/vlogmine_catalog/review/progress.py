@@ -5,13 +5,13 @@ from dataclasses import dataclass
 
 import sqlalchemy as sql
 
-from vlogmine_catalog.index import clips
 from vlogmine_catalog.reading import Catalog
 from vlogmine_catalog.review.history import History
 from vlogmine_catalog.review.precision import Share, precision_of, sample_among
 from vlogmine_catalog.review.reliability import Annotator, annotators_of
 from vlogmine_catalog.review.subjects import Subjects, is_askable
 from vlogmine_catalog.review.tallies import Tally, video_of
+from vlogmine_catalog.schema import clips
 from vlogmine_core.outcomes import DropReason
 from vlogmine_core.review_pb2 import Review
 

@@ -8,10 +8,9 @@ from typing import TypeVarTuple
 
 import sqlalchemy as sql
 
-from vlogmine_catalog.index import clips, videos
 from vlogmine_catalog.reading import Catalog
 from vlogmine_catalog.review.uncertainty import uncertainty_of
-from vlogmine_catalog.schema import joined
+from vlogmine_catalog.schema import clips, joined, videos
 from vlogmine_core.outcomes import DropReason
 from vlogmine_core.tasks import TASKS
 

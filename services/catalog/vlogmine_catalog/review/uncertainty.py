@@ -4,13 +4,12 @@ import heapq
 
 from vlogmine_core.events_pb2 import Clip
 from vlogmine_core.records import Record
-from vlogmine_core.stored_pb2 import Labels
 from vlogmine_core.tasks import TASKS
 
 MOST_DOUBTFUL = 3  # of a task with many true classes; the mean of all would be that of the absent
 
 
-def uncertainty(clip: Clip, labels: Labels | None) -> float:
+def uncertainty(clip: Clip) -> float:
     """Of whether hands touch something. It is 0 for a clip that the filter never saw."""
     return doubt(clip.interaction) if clip.HasField("interaction") else 0.0
 

@@ -10,7 +10,7 @@ from contextlib import contextmanager
 import sqlalchemy as sql
 import uvicorn
 
-from vlogmine_catalog.index import clips
+from vlogmine_catalog.schema import clips
 from vlogmine_catalog.web.app import create_app
 from vlogmine_catalog.web.footage import Footage
 from vlogmine_catalog.web.site import Site
