@@ -19,7 +19,7 @@ def session_with(fault):
     corner = op("Slice", "picture", np.array([0, 0]), np.array([2, 2]), np.array([1, 2]))
     x = op("Flatten", op("Cast", corner, to=TensorProto.FLOAT))
     source = helper.make_tensor_value_info("picture", TensorProto.UINT8, ["n", 224, 224, 3])
-    model = graph.model(source, {"pooled": x, "patches": fault(op, x)})
+    model = graph.model({"pooled": x, "patches": fault(op, x)}, source)
     return open_session(model.SerializeToString(), "cpu", 1)
 
 

@@ -36,11 +36,11 @@ class Graph:
         self._nodes.append(helper.make_node(kind, inputs, outputs, **attributes))
         return list(names.values())
 
-    def model(self, source: onnx.ValueInfoProto, outputs: Mapping[str, str]) -> onnx.ModelProto:
+    def model(self, outputs: Mapping[str, str], *sources: onnx.ValueInfoProto) -> onnx.ModelProto:
         renames = [helper.make_node("Identity", [value], [name]) for name, value in outputs.items()]
         results = [helper.make_tensor_value_info(name, TensorProto.FLOAT, None) for name in outputs]
         return helper.make_model(
-            helper.make_graph(self._nodes + renames, "encoder", [source], results, self._constants),
+            helper.make_graph(self._nodes + renames, "encoder", sources, results, self._constants),
             opset_imports=[helper.make_opsetid("", 17), helper.make_opsetid(CONTRIB, 1)],
             ir_version=9,
         )
@@ -77,4 +77,4 @@ def trial() -> tuple[bytes, dict[str, NDArray[np.float32]]]:
     x = np.eye(4, dtype=np.float32)
     result = graph.op("Softmax", graph.op("MatMul", "x", x))
     source = helper.make_tensor_value_info("x", TensorProto.FLOAT, x.shape)
-    return graph.model(source, {"y": result}).SerializeToString(), {"x": x}
+    return graph.model({"y": result}, source).SerializeToString(), {"x": x}

@@ -7,14 +7,15 @@ from vlogmine_classifier.encoder.graph import CONTRIB, Operand
 from vlogmine_classifier.encoder.siglip import ATTENTION_HEADS, HEAD_WIDTH, LAYERS, TOKENS, Siglip
 from vlogmine_core.features import PATCH_SOURCE, Floats
 
-# Rounding in these moves the result several times as far as in a later layer, so they get more
-# passes: a step for each token at every product, and in the first a levelled GELU.
+# Rounding in these layers moves the result several times as far as in a later one, most of all
+# for flat or strongly coloured pictures. So each token gets its own step, and the worst stay float.
 TENDER = LAYERS[:2]
+IN_FLOAT = (*(f"{layer}.self_attn.out_proj" for layer in TENDER), f"{LAYERS[0]}.mlp.fc2")
 # Where a GELU's greatest channel is this many times its median one, the greatest stay in float.
 OUTLIER_RATIO, OUTLIERS = 20, 16
 GELU_LOW = -0.17
 # Of the 256 steps, how many lie below zero.
-CENTRED_ZERO, LEVELLED_GELU_ZERO, GELU_ZERO = 128, 64, 24
+CENTRED_ZERO, GELU_ZERO = 128, 24
 
 
 class Int8(Siglip):
@@ -36,7 +37,10 @@ class Int8(Siglip):
         shift, scale = self._levelling(f"{name}.out_proj", out)
         parts = query, key, value.giving(shift, scale)
         mixed = self._mix(*self._normed(x, layer, "layer_norm1", "self_attn.q_proj", *parts))
-        return out.expecting(shift, scale).in_int8(self._graph, self._whole(mixed, layer))
+        out = out.expecting(shift, scale)
+        if f"{name}.out_proj" in IN_FLOAT:
+            return out.in_float(self._graph, mixed)
+        return out.in_int8(self._graph, self._whole(mixed, layer))
 
     def _mix(self, *parts: str) -> str:
         """At so few tokens, two products that read the heads in place beat the fused operators."""
@@ -50,9 +54,9 @@ class Int8(Siglip):
         return op("Reshape", op("Transpose", mixed, perm=[1, 0, 2]), np.array([1, TOKENS, -1]))
 
     def _mlp(self, x: str, layer: str) -> str:
-        op = self._graph.op
-        first, second = self._dense(f"{layer}.mlp.fc1"), self._dense(f"{layer}.mlp.fc2")
-        mean, _, high = self._calibration[f"{layer}.mlp.fc2"]
+        op, name = self._graph.op, f"{layer}.mlp.fc2"
+        first, second = self._dense(f"{layer}.mlp.fc1"), self._dense(name)
+        mean, _, high = self._calibration[name]
         usual = np.full(len(high), True)
         if high.max() > OUTLIER_RATIO * np.median(high):
             usual[np.argsort(high, kind="stable")[-OUTLIERS:]] = False
@@ -61,14 +65,12 @@ class Int8(Siglip):
             op("FastGelu", wide, domain=CONTRIB)
             for wide in self._normed(x, layer, "layer_norm2", "mlp.fc1", *parts)
         )
-        dense, mean = Dense(second.weight[usual], second.bias), mean[usual]
-        if layer == TENDER[0]:
-            scale = dense.balance(high[usual])
-            dense, mean = dense.expecting(np.zeros_like(mean), scale), mean / scale
-            whole = self._by_token(op("Mul", active, 1 / scale), LEVELLED_GELU_ZERO)
+        dense = Dense(second.weight[usual], second.bias)
+        if name in IN_FLOAT:
+            y = dense.in_float(self._graph, active)
         else:
             whole = self._by_token(active, GELU_ZERO, np.array(GELU_LOW))
-        y = dense.in_int8(self._graph, whole, mean)
+            y = dense.in_int8(self._graph, whole, mean[usual])
         return op("Add", y, op("MatMul", *outliers, second.weight[~usual])) if outliers else y
 
     def _normed(self, x: str, layer: str, norm: str, reader: str, *denses: Dense) -> list[str]:

@@ -42,8 +42,8 @@ class Siglip(ABC):
         pooled = op("Cast", self._pool(tokens), to=TensorProto.FLOAT)
         shape = [self.batch, IMAGE_SIDE, IMAGE_SIDE, 3]
         return self._graph.model(
-            helper.make_tensor_value_info("picture", TensorProto.UINT8, shape),
             {"pooled": op("Div", pooled, op("ReduceL2", pooled, axes=[-1])), "patches": patches},
+            helper.make_tensor_value_info("picture", TensorProto.UINT8, shape),
         )
 
     @abstractmethod

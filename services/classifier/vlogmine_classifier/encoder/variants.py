@@ -8,7 +8,7 @@ from vlogmine_core import shipped
 
 Form = Literal["int8", "fp16"]
 
-GRAPH_VERSION = 3  # raise it with any change to the graph, or users keep running their old build
+GRAPH_VERSION = 4  # raise it with any change to the graph, or users keep running their old build
 # Raise this only where a graph's features differ from the last one's by more than rounding:
 # every stored frame is then encoded again.
 FEATURES_VERSION = 2
