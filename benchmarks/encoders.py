@@ -18,7 +18,7 @@ from vlogmine_classifier.devices import Device
 from vlogmine_classifier.encoder.known_answer import Pictures
 from vlogmine_classifier.loading import FORMS, LazyEncoder
 from vlogmine_core.features import Floats, encoder_input
-from vlogmine_core.settings import ClassifierSettings
+from vlogmine_core.settings import Settings
 
 LEAST_COSINE = 0.99
 OURS = "ours"
@@ -38,7 +38,8 @@ class Race:
 def compare(bench: Bench, race: Race) -> Iterator[Row]:
     turns = race.rounds * len(race.batches)
     pictures = np.stack([*map(encoder_input, unseen_frames(bench, min(96, turns * race.frames)))])
-    encoder = LazyEncoder(ClassifierSettings(device=race.device), threads=1).loaded
+    settings = Settings().classifier.model_copy(update={"device": race.device})
+    encoder = LazyEncoder(settings, threads=1).loaded
     sides: dict[str, Callable[[Pictures], Floats]] = {OURS: lambda batch: encoder.run(batch)[0]}
     for precision in race.targets:
         sides[precision] = Transformers(race.device, precision).of_pictures
@@ -65,7 +66,7 @@ def compare(bench: Bench, race: Race) -> Iterator[Row]:
         note = f"transformers, {precision}, in batches of {size}; ours in {encoder.batch}"
         yield Row(path, frames, ours, race.unit, peer, target, note)
     cosines = (np.concatenate(vectors[OURS]) * np.concatenate(vectors["fp32"])).sum(axis=1)
-    note = f"the lowest cosine is {cosines.min():.4f}, and the mean {cosines.mean():.4f}"
+    note = f"the lowest cosine is {cosines.min():.5f}, and the mean {cosines.mean():.5f}"
     furthest, most = 1 - float(cosines.min()), round(1 - LEAST_COSINE, 6)
     yield Row(f"{path}, against fp32", frames, furthest, "(1 - cosine)", target=most, note=note)
 

@@ -100,7 +100,10 @@ class Client:
         return _embeddings(self._call(self._stub.EmbedImages, request))
 
     def embed_texts(self, texts: Sequence[str]) -> Embeddings:
-        request = api.EmbedTextsRequest(texts=_several(texts))
+        try:
+            request = api.EmbedTextsRequest(texts=_several(texts))
+        except UnicodeEncodeError as error:
+            raise InputError(f"a text is not valid Unicode: {error.reason}") from error
         return _embeddings(self._call(self._stub.EmbedTexts, request))
 
     def list_models(self) -> api.ListModelsResponse:

@@ -112,6 +112,7 @@ def test_the_list_of_models(client, local_models):
         ("embed_images", [b"x"] * 65, "1 to 64 images, not 65"),
         ("score_thumbnails", [encoded(backdrop(0)), b"x"], "image 1: not a JPEG"),
         ("embed_texts", ["a cup", " "], "text 1: it is empty"),
+        ("embed_texts", ["caf\udce9"], "not valid Unicode"),
         ("embed_texts", ["a" * 2001], "longer than 2000 characters"),
     ],
     ids=lambda value: value if isinstance(value, str) else "",

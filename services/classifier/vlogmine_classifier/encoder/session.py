@@ -18,7 +18,6 @@ class Encoder:
     run: Callable[[Pictures], list[Floats]]  # at most `batch` pictures; gives OUTPUTS
 
     def __init__(self, model: Path, device: Device, threads: int) -> None:
-        self.device = device
         self.variant = model.parent.name
         # Each thread takes its own frames. Threads that shared one would change its last digits.
         self._lanes = ThreadPoolExecutor(threads) if threads > 1 else None
