@@ -94,7 +94,7 @@ def test_keda_watches_the_groups_that_the_stages_use(everything):
         for trigger in each["spec"]["triggers"]:
             topic = topic_named(trigger["metadata"]["topic"])
             assert trigger["metadata"]["consumerGroup"] == group_of(topic, KafkaSettings())
-            assert re.search(rf'Stage\("\w+", {topic.carries.__name__}\b', service)
+            assert re.search(rf'Stage\(\s*"\w+",\s+{topic.carries.__name__}\b', service)
 
 
 @pytest.fixture(scope="module")

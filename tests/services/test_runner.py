@@ -26,6 +26,12 @@ from vlogmine_core.server_settings import KafkaSettings
 FETCHED = topic_of(VideoFetched)
 
 
+@pytest.fixture(autouse=True)
+def short_fetches(monkeypatch):
+    """Each assignment and each retry would wait for one."""
+    monkeypatch.setattr("vlogmine_core.kafka.runner.FETCH_WAIT_MS", 200)
+
+
 def send(kafka, *names, key=None):
     letters = [letter_of(VideoFetched(video=Video(id=name, url="file:///a"))) for name in names]
     Sender(kafka).send(letter._replace(key=key or letter.key, dealt=False) for letter in letters)
@@ -152,7 +158,8 @@ def test_each_process_gets_a_partition_before_any_gets_two(kafka):
 
     def owners():
         asked = admin.describe_consumer_groups([group])[group]
-        members = [] if asked.exception(30) else asked.result().members
+        is_stable = not asked.exception(30) and asked.result().state.name == "STABLE"
+        members = asked.result().members if is_stable else []
         return len(members) == 6 and [
             member.client_id
             for member in members

@@ -177,8 +177,7 @@ class Cluster:
     def lag(self, topic: Topic) -> int:
         """The events that the topic's stage has not finished, those that await a retry too."""
         partitions = self._consumed_partitions(topic)
-        with self._asking, self._answering():
-            observer = self._observer(group_of(topic, self.settings))
+        with self._answering(), self._observing(group_of(topic, self.settings)) as observer:
             observer.poll(0)  # or its log lines would pile up
             done = _by_place(observer.committed(partitions, TIMEOUT_SECONDS))
             last = _offsets(observer, done, OFFSET_END)
@@ -197,14 +196,23 @@ class Cluster:
             self._listings[topic.name] = time.monotonic() + LISTING_SECONDS, main + retries
         return main + retries
 
-    def _observer(self, group: str) -> Consumer:
+    @contextmanager
+    def _observing(self, group: str) -> Iterator[Consumer]:
         """It never joins the group. The admin client could tell the same, but crashes the process
         if a broker is starting.
         """
-        if group not in self._observers:
-            config = {"group.id": group, "enable.auto.commit": False}
-            self._observers[group] = Consumer(client_config(self.settings) | config)
-        return self._observers[group]
+        with self._asking:
+            if group not in self._observers:
+                config = {"group.id": group, "enable.auto.commit": False}
+                self._observers[group] = Consumer(client_config(self.settings) | config)
+            try:
+                yield self._observers[group]
+            except KafkaException:
+                # After a broker's restart, each would fail once more on the leaders that it knew.
+                self._listings.clear()
+                while self._observers:
+                    self._observers.popitem()[1].close()
+                raise
 
     @contextmanager
     def _answering(self) -> Iterator[None]:
