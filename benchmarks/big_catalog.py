@@ -11,15 +11,17 @@ import numpy as np
 
 from vlogmine.workspace.locating import settings_of
 from vlogmine.workspace.opening import opened
-from vlogmine_core import keys, vocabulary
-from vlogmine_core.annotations import REVIEW
+from vlogmine_core import vocabulary
+from vlogmine_core.answers.annotations import REVIEW
 from vlogmine_core.events_pb2 import Clip, Segment
 from vlogmine_core.features import PATCH_SHAPE, POOLED_WIDTH, FrameFeatures
 from vlogmine_core.identity import clip_id, clip_span
 from vlogmine_core.learning_pb2 import Annotation
 from vlogmine_core.outcomes import DropReason
 from vlogmine_core.review_pb2 import Review
-from vlogmine_core.store import FORMAT_VERSION, FolderStore, Store, Versioned, load, save
+from vlogmine_core.storage import keys
+from vlogmine_core.storage.store import FORMAT_VERSION, FolderStore, Store, Versioned, load, save
+from vlogmine_core.storage.workspace import Workspace
 from vlogmine_core.stored_pb2 import (
     Features,
     Hand,
@@ -31,7 +33,6 @@ from vlogmine_core.stored_pb2 import (
     Source,
 )
 from vlogmine_core.times import SECOND
-from vlogmine_core.workspace import Workspace
 
 CLIPS_AN_UPLOADER = 113_839 / 10_694  # in VLOG
 MADE_UP_VIDEOS = 100

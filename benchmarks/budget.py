@@ -17,8 +17,8 @@ import typer
 
 from vlogmine_core.events_pb2 import Video, VideoScored, Yield
 from vlogmine_core.settings import Settings
-from vlogmine_core.source_settings import SourceSettings
-from vlogmine_core.store import FolderStore
+from vlogmine_core.settings.sources import SourceSettings
+from vlogmine_core.storage.store import FolderStore
 from vlogmine_crawler.budget.queue import Queue
 from vlogmine_crawler.discovery.candidates import Candidates, Scope
 from vlogmine_crawler.discovery.reading import Discovery

@@ -24,16 +24,16 @@ import psutil
 from benchmarks.meter import measure
 from vlogmine_catalog.index import Index
 from vlogmine_catalog.video_yields import yields_of
-from vlogmine_core import keys
+from vlogmine_core.answers.tasks import TASKS
 from vlogmine_core.events_pb2 import Segment, Video, VideoScored
 from vlogmine_core.identity import clip_id
-from vlogmine_core.ledger import save_source, settle
 from vlogmine_core.settings import Settings, load_settings
-from vlogmine_core.store import Store, save
+from vlogmine_core.storage import keys
+from vlogmine_core.storage.ledger import save_source, settle
+from vlogmine_core.storage.store import Store, save
+from vlogmine_core.storage.workspace import Workspace
 from vlogmine_core.stored_pb2 import Labels, Manifest, Source
-from vlogmine_core.tasks import TASKS
 from vlogmine_core.times import SECOND
-from vlogmine_core.workspace import Workspace
 from vlogmine_crawler.budget.queue import Queue
 from vlogmine_crawler.budget.results import collect
 from vlogmine_crawler.discovery.candidates import Candidates, Scope, key_of

@@ -18,7 +18,7 @@ from vlogmine_classifier.devices import Device
 from vlogmine_classifier.encoder.known_answer import Pictures
 from vlogmine_classifier.loading import FORMS, LazyEncoder
 from vlogmine_core.features import Floats, encoder_input
-from vlogmine_core.settings import Settings
+from vlogmine_core.settings import load_settings
 
 LEAST_COSINE = 0.99
 OURS = "ours"
@@ -38,7 +38,7 @@ class Race:
 def compare(bench: Bench, race: Race) -> Iterator[Row]:
     turns = race.rounds * len(race.batches)
     pictures = np.stack([*map(encoder_input, unseen_frames(bench, min(96, turns * race.frames)))])
-    settings = Settings().classifier.model_copy(update={"device": race.device})
+    settings = load_settings(bench.out, {"classifier": {"device": race.device}}).classifier
     encoder = LazyEncoder(settings, threads=1).loaded
     sides: dict[str, Callable[[Pictures], Floats]] = {OURS: lambda batch: encoder.run(batch)[0]}
     for precision in race.targets:

@@ -7,12 +7,12 @@ from math import ceil
 from pathlib import Path
 
 from benchmarks.rows import Bench
-from vlogmine_core.samples import UNCROPPED_LONG_SIDE, sample_picture, spread
 from vlogmine_core.settings import Limits
 from vlogmine_core.stored_pb2 import Sample
-from vlogmine_core.suffixes import VIDEO_SUFFIXES
 from vlogmine_core.times import SECOND
 from vlogmine_core.video.reader import VideoReader
+from vlogmine_core.video.samples import UNCROPPED_LONG_SIDE, sample_picture, spread
+from vlogmine_core.video.suffixes import VIDEO_SUFFIXES
 
 
 def unseen_frames(bench: Bench, count: int) -> list[Sample]:

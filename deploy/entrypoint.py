@@ -10,7 +10,7 @@ from pathlib import Path
 from vlogmine.commands.options import WRONG_CALL
 from vlogmine.workspace.locating import settings_of
 from vlogmine_core.errors import SetupError
-from vlogmine_core.workspace import Workspace
+from vlogmine_core.storage.workspace import Workspace
 
 try:
     workspace = Workspace(Path(os.environ["VLOGMINE_WORKSPACE"]))

@@ -23,8 +23,8 @@ from vlogmine_core.client import Client
 from vlogmine_core.errors import OutageError, SetupError
 from vlogmine_core.open_inference_pb2 import ModelInferRequest
 from vlogmine_core.open_inference_pb2_grpc import GRPCInferenceServiceStub
-from vlogmine_core.samples import picture_of
 from vlogmine_core.stored_pb2 import Sample
+from vlogmine_core.video.samples import picture_of
 
 CALLERS = 16
 FRAMES = 32

@@ -8,15 +8,15 @@ from pathlib import Path
 
 from benchmarks.meter import Cost, measure
 from benchmarks.rows import Bench, Row
-from vlogmine_core import keys
-from vlogmine_core.annotations import add_annotations
+from vlogmine_core.answers.annotations import add_annotations
+from vlogmine_core.answers.tasks import TASKS
 from vlogmine_core.events_pb2 import Clip
 from vlogmine_core.identity import clip_id
 from vlogmine_core.learning_pb2 import Annotation
 from vlogmine_core.records import likeliest
-from vlogmine_core.store import FolderStore, load, save
+from vlogmine_core.storage import keys
+from vlogmine_core.storage.store import FolderStore, load, save
 from vlogmine_core.stored_pb2 import Labels, Manifest, Source
-from vlogmine_core.tasks import TASKS
 
 LARGE_CLIPS = 10_000
 

@@ -13,8 +13,8 @@ from benchmarks.meter import Cost, measure
 from benchmarks.peers.siglip import MODEL
 from benchmarks.rows import Bench, Row
 from benchmarks.workloads import Workload, all_made, given, pyscenedetect, through_api
-from vlogmine_core.samples import sample_file
 from vlogmine_core.settings import Limits
+from vlogmine_core.video.samples import sample_file
 
 TARGET = 5
 

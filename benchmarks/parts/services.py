@@ -23,9 +23,9 @@ from vlogmine_core.events_pb2 import ClipsSegmented, Video, VideoFetched
 from vlogmine_core.identity import video_id
 from vlogmine_core.kafka.clients import Cluster, Sender, letter_of
 from vlogmine_core.kafka.topics import topic_of
-from vlogmine_core.server_settings import KafkaSettings, StoreSettings
 from vlogmine_core.settings import ClassifierSettings
-from vlogmine_core.workspace import Workspace
+from vlogmine_core.settings.servers import KafkaSettings, StoreSettings
+from vlogmine_core.storage.workspace import Workspace
 
 TARGET = 0.9
 TINY_FILES = 300

@@ -13,8 +13,8 @@ import numpy as np
 import vlogmine
 from benchmarks.meter import measure
 from benchmarks.rows import Bench, Row
-from vlogmine_core.server_settings import StoreSettings
-from vlogmine_core.workspace import Workspace
+from vlogmine_core.settings.servers import StoreSettings
+from vlogmine_core.storage.workspace import Workspace
 
 FILES = 10_000
 REPEATS = 5

@@ -13,12 +13,12 @@ from benchmarks.soak.isolation import isolated
 from vlogmine.stack import programs
 from vlogmine.workers.machine import prepare_models, require_trainer
 from vlogmine_core.errors import SetupError
-from vlogmine_core.settings import Settings
+from vlogmine_core.settings import load_settings
 from vlogmine_core.workers import Workers
 
 
 def fetch() -> None:
-    settings = Settings()
+    settings = load_settings(Path())
     cache = settings.classifier.cache_dir
     programs.java(cache)
     programs.kafka_classpath(cache)

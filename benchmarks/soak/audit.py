@@ -9,14 +9,14 @@ from typing import Any
 from benchmarks.soak.deployment import VLOGMINE, Deployment, SoakError
 from benchmarks.soak.faults import Faults
 from benchmarks.soak.supply import Offer
-from vlogmine_core import keys
 from vlogmine_core.events_pb2 import ClipsLabelled, DeadLetter, Yield
 from vlogmine_core.kafka.clients import Cluster
 from vlogmine_core.kafka.reading import read_partition
 from vlogmine_core.kafka.topics import TOPICS, topic_of
 from vlogmine_core.learning_pb2 import ModelPublished
-from vlogmine_core.server_settings import KafkaSettings
 from vlogmine_core.settings import SegmenterSettings
+from vlogmine_core.settings.servers import KafkaSettings
+from vlogmine_core.storage import keys
 
 Record = dict[str, Any]
 Span = tuple[str, float, float]  # a source, a start and an end

@@ -25,9 +25,9 @@ from vlogmine.workspace.locating import settings_of, with_addresses
 from vlogmine_core.errors import OutageError
 from vlogmine_core.kafka.clients import Cluster
 from vlogmine_core.kafka.topics import TOPICS
-from vlogmine_core.server_settings import KafkaSettings
-from vlogmine_core.store import Store
-from vlogmine_core.workspace import Workspace
+from vlogmine_core.settings.servers import KafkaSettings
+from vlogmine_core.storage.store import Store
+from vlogmine_core.storage.workspace import Workspace
 
 VLOGMINE = [sys.executable, "-m", "vlogmine"]
 SURVIVORS = ("crawler", "segmenter", "classifier", "catalog")

@@ -15,9 +15,9 @@ from benchmarks.soak.faults import Faults
 from benchmarks.soak.isolation import Disk, Network
 from benchmarks.soak.leaks import Watch
 from benchmarks.soak.supply import LESSONS, Supply
-from vlogmine_core import keys
 from vlogmine_core.errors import SetupError
 from vlogmine_core.kafka.clients import log
+from vlogmine_core.storage import keys
 
 VIDEO_SECONDS = 6  # between two videos
 SAMPLE_SECONDS = 3

@@ -21,8 +21,8 @@ from vlogmine_core.events_pb2 import Video
 from vlogmine_core.identity import name_of, printable
 from vlogmine_core.records import Record
 from vlogmine_core.settings import load_settings
+from vlogmine_core.storage.workspace import Workspace
 from vlogmine_core.workers import Workers
-from vlogmine_core.workspace import Workspace
 
 log = logging.getLogger("vlogmine")
 _this_thread = threading.local()

@@ -21,8 +21,8 @@ from vlogmine_core.errors import SetupError, VlogmineError
 from vlogmine_core.kafka.clients import Cluster, log
 from vlogmine_core.kafka.topics import TOPICS
 from vlogmine_core.settings import Settings
+from vlogmine_core.storage.workspace import Workspace
 from vlogmine_core.workers import Report, Workers
-from vlogmine_core.workspace import Workspace
 from vlogmine_crawler.discovery.queries import search_queries
 from vlogmine_crawler.discovery.reading import connected, contained, without_key
 from vlogmine_crawler.state.tables import State

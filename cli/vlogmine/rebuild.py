@@ -20,14 +20,14 @@ from vlogmine_classifier.stages import filter_clips, label_clips
 from vlogmine_classifier.text_encoder import TextEncoder
 from vlogmine_core import shipped
 from vlogmine_core.cores import cores
-from vlogmine_core.dense import dense_samples
 from vlogmine_core.events_pb2 import ClipsLabelled, ClipsSegmented
 from vlogmine_core.models import Models
 from vlogmine_core.records import Record
 from vlogmine_core.settings import ClassifierSettings, Settings
-from vlogmine_core.store import FolderStore, Store
+from vlogmine_core.storage.store import FolderStore, Store
 from vlogmine_core.stored_pb2 import Features
 from vlogmine_core.times import to_us
+from vlogmine_core.video.dense import dense_samples
 from vlogmine_core.video.reader import VideoReader
 from vlogmine_segmenter.stage import clip_of
 from vlogmine_trainer.defaults import boxed, examples, hand_figures, thumbnails

@@ -11,11 +11,11 @@ import numpy as np
 from numpy.typing import NDArray
 
 from vlogmine_core.errors import InputError
-from vlogmine_core.samples import picture_of
-from vlogmine_core.store import Store, load
+from vlogmine_core.storage.store import Store, load
 from vlogmine_core.stored_pb2 import Bars, EncodedFrame, Features, Sample
 from vlogmine_core.video.motion import MOTION_SHAPE, Motion, motion_of
 from vlogmine_core.video.picture import Picture
+from vlogmine_core.video.samples import picture_of
 
 IMAGE_SIDE = 224
 POOLED_WIDTH = 768

@@ -7,14 +7,14 @@ import numpy as np
 from benchmarks.big_catalog import make_up
 from vlogmine.workspace.locating import settings_of
 from vlogmine.workspace.opening import opened
-from vlogmine_core import keys
-from vlogmine_core.annotations import add_annotations, add_review
+from vlogmine_core.answers.annotations import add_annotations, add_review
 from vlogmine_core.learning_pb2 import Annotation
 from vlogmine_core.review_pb2 import Review
-from vlogmine_core.store import load, save
+from vlogmine_core.storage import keys
+from vlogmine_core.storage.store import load, save
+from vlogmine_core.storage.workspace import Workspace
 from vlogmine_core.stored_pb2 import Features, Manifest
 from vlogmine_core.times import to_us
-from vlogmine_core.workspace import Workspace
 
 
 @contextmanager

@@ -1,9 +1,9 @@
 from vlogmine_catalog.corrections import correct, is_wanted
+from vlogmine_core.answers.votes import Verdict, verdicts
 from vlogmine_core.events_pb2 import Clip, Segment
 from vlogmine_core.learning_pb2 import Annotation, Annotations
 from vlogmine_core.stored_pb2 import HandState, Labels
 from vlogmine_core.times import to_us
-from vlogmine_core.votes import Verdict, verdicts
 
 
 def said(task, start, end, **values):

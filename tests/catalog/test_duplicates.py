@@ -8,14 +8,14 @@ import pytest
 from tests.videos import backdrop, write_video
 from vlogmine_catalog import duplicates
 from vlogmine_catalog.stage import record_video
-from vlogmine_core import keys
-from vlogmine_core.annotations import add_annotations
+from vlogmine_core.answers.annotations import add_annotations
 from vlogmine_core.events_pb2 import Clip, ClipsLabelled, Video, VideoFetched
 from vlogmine_core.identity import clip_id, split_of
 from vlogmine_core.learning_pb2 import Annotation
 from vlogmine_core.records import clip_record
 from vlogmine_core.settings import Limits, Settings
-from vlogmine_core.store import FolderStore, save
+from vlogmine_core.storage import keys
+from vlogmine_core.storage.store import FolderStore, save
 from vlogmine_core.stored_pb2 import Manifest, Samples
 from vlogmine_core.video.reader import VideoReader
 from vlogmine_segmenter.stage import segment_clips

@@ -7,9 +7,9 @@ import pytest
 from tests.catalog.catalogs import answer, change_video, ids
 from vlogmine_catalog.funnel import Funnel
 from vlogmine_catalog.selection import Selection
-from vlogmine_core import keys, store
 from vlogmine_core.events_pb2 import Video
-from vlogmine_core.store import save
+from vlogmine_core.storage import keys, store
+from vlogmine_core.storage.store import save
 from vlogmine_core.stored_pb2 import Source
 
 FIRST, URL = f"{0:020x}", "https://example.org/0.mp4"

@@ -8,9 +8,10 @@ from hypothesis import strategies as st
 from tests.catalog.catalogs import answer, change_video, flag, ids
 from vlogmine_catalog import reading
 from vlogmine_catalog.selection import Selection
-from vlogmine_core import keys, vocabulary
-from vlogmine_core.annotations import undo_review
+from vlogmine_core import vocabulary
+from vlogmine_core.answers.annotations import undo_review
 from vlogmine_core.errors import InputError
+from vlogmine_core.storage import keys
 
 ALL, KEPT = Selection(fate="all"), Selection()
 SHARE = st.floats(0, 1)

@@ -1,8 +1,8 @@
 import pytest
 
 from vlogmine_classifier.loading import load_models
-from vlogmine_core.samples import sample_file
 from vlogmine_core.settings import ClassifierSettings, Limits
+from vlogmine_core.video.samples import sample_file
 
 CLIPS = {
     "chopping": "videocaption__j2Dhf-xFUxU_13_20.avi",

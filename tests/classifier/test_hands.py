@@ -10,9 +10,9 @@ from vlogmine_classifier.tracks import figures_of, follow, tracks_of
 from vlogmine_core.boxes import overlaps
 from vlogmine_core.events_pb2 import Media
 from vlogmine_core.records import label_fields
-from vlogmine_core.samples import picture_of, sample_picture, with_known_bars
-from vlogmine_core.sampling import Sampled
 from vlogmine_core.stored_pb2 import Bars, Hand, HandState
+from vlogmine_core.video.samples import picture_of, sample_picture, with_known_bars
+from vlogmine_core.video.sampling import Sampled
 from vlogmine_core.vocabulary import HAND_COUNTS, HAND_STATES
 
 STEP_US = 200_000

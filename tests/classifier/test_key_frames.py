@@ -3,7 +3,7 @@ import pytest
 
 from tests.videos import backdrop
 from vlogmine_classifier.key_frames import key_frames
-from vlogmine_core.samples import sample_picture
+from vlogmine_core.video.samples import sample_picture
 
 
 def chosen(pictures):

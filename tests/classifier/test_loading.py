@@ -15,7 +15,7 @@ from vlogmine_core import shipped
 from vlogmine_core.errors import SetupError
 from vlogmine_core.features import FrameFeatures, load_features
 from vlogmine_core.settings import ClassifierSettings
-from vlogmine_core.store import FolderStore, save
+from vlogmine_core.storage.store import FolderStore, save
 from vlogmine_core.stored_pb2 import Features
 
 

@@ -2,15 +2,16 @@ import pytest
 
 from vlogmine_classifier.labelling import label_samples
 from vlogmine_classifier.stages import filter_clips, label_clips
-from vlogmine_core import keys, vocabulary
+from vlogmine_core import vocabulary
 from vlogmine_core.events_pb2 import ClipsSegmented, Segment, Video
 from vlogmine_core.features import load_features
 from vlogmine_core.identity import clip_id
-from vlogmine_core.sampling import Sampled
 from vlogmine_core.settings import ClassifierSettings, Settings
-from vlogmine_core.store import FolderStore, load, save
+from vlogmine_core.storage import keys
+from vlogmine_core.storage.store import FolderStore, load, save
 from vlogmine_core.stored_pb2 import Labels, Samples
 from vlogmine_core.times import SECOND
+from vlogmine_core.video.sampling import Sampled
 
 
 class Counting:

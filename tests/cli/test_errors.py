@@ -7,9 +7,9 @@ from typer.testing import CliRunner
 
 from tests.command_line import VLOGMINE
 from vlogmine.commands import app
-from vlogmine_core import keys
-from vlogmine_core.server_settings import StoreSettings
-from vlogmine_core.workspace import MARKER, Workspace
+from vlogmine_core.settings.servers import StoreSettings
+from vlogmine_core.storage import keys
+from vlogmine_core.storage.workspace import MARKER, Workspace
 
 
 @pytest.fixture

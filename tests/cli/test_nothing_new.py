@@ -13,11 +13,11 @@ from vlogmine.workspace.opening import index_of, opened
 from vlogmine_catalog.funnel import Funnel
 from vlogmine_catalog.inventory import take_inventory
 from vlogmine_catalog.stage import record_video
-from vlogmine_core import keys
 from vlogmine_core.events_pb2 import ClipsLabelled, Video
-from vlogmine_core.ledger import settle
-from vlogmine_core.store import FolderStore
-from vlogmine_core.workspace import Workspace
+from vlogmine_core.storage import keys
+from vlogmine_core.storage.ledger import settle
+from vlogmine_core.storage.store import FolderStore
+from vlogmine_core.storage.workspace import Workspace
 from vlogmine_crawler.intake.admission import admit
 
 NAMES = ("same", "changed", "replaced", "failed", "pending", "lost")

@@ -3,8 +3,8 @@ from itertools import pairwise
 import pytest
 
 from tests.videos import shot, write_video
-from vlogmine_core.dense import dense_samples
 from vlogmine_core.settings import Limits
+from vlogmine_core.video.dense import dense_samples
 from vlogmine_core.video.reader import VideoReader
 
 

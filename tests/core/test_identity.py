@@ -6,8 +6,8 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from vlogmine_core import keys
 from vlogmine_core.identity import clip_id, path_of, printable, split_of, video_id
+from vlogmine_core.storage import keys
 from vlogmine_core.times import clock, to_seconds, to_us
 
 times = st.integers(0, 24 * 3600 * 10**6)

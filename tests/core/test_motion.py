@@ -2,9 +2,9 @@ import numpy as np
 import pytest
 
 from tests.videos import backdrop, write_video
-from vlogmine_core.samples import sample_file
 from vlogmine_core.settings import Limits
 from vlogmine_core.video.motion import motion_of
+from vlogmine_core.video.samples import sample_file
 
 
 @pytest.mark.parametrize(("right", "down"), [(0, 0), (2, 0), (-2, 0), (0, 1)])

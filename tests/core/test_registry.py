@@ -2,11 +2,11 @@ from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 
-from vlogmine_core import keys
 from vlogmine_core.errors import InputError, SetupError
 from vlogmine_core.learning_pb2 import ModelVersion
-from vlogmine_core.registry import Registry
-from vlogmine_core.store import FolderStore
+from vlogmine_core.storage import keys
+from vlogmine_core.storage.registry import Registry
+from vlogmine_core.storage.store import FolderStore
 
 
 @pytest.fixture

@@ -1,7 +1,7 @@
 import pytest
 
 from vlogmine_core.errors import InputError, SetupError
-from vlogmine_core.store import FolderStore, atomic_write, load, save
+from vlogmine_core.storage.store import FolderStore, atomic_write, load, save
 from vlogmine_core.stored_pb2 import Source
 
 

@@ -2,11 +2,11 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from vlogmine_core.annotations import add_annotations, annotated_videos, batches_of, unseen
+from vlogmine_core.answers.annotations import add_annotations, annotated_videos, batches_of, unseen
+from vlogmine_core.answers.tasks import TASKS
+from vlogmine_core.answers.votes import verdicts
 from vlogmine_core.learning_pb2 import Annotation, Annotations
-from vlogmine_core.store import FolderStore
-from vlogmine_core.tasks import TASKS
-from vlogmine_core.votes import verdicts
+from vlogmine_core.storage.store import FolderStore
 
 
 def answer(annotator, task, *labels, asked=None, **more):

@@ -1,8 +1,8 @@
 import pytest
 
 from vlogmine_core.errors import SetupError
-from vlogmine_core.server_settings import StoreSettings
-from vlogmine_core.workspace import Workspace
+from vlogmine_core.settings.servers import StoreSettings
+from vlogmine_core.storage.workspace import Workspace
 
 
 def test_a_new_workspace_overwrites_nothing(tmp_path):

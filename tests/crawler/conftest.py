@@ -4,7 +4,7 @@ import pytest
 from sqlalchemy import Engine, event
 
 from vlogmine_core.settings import Settings
-from vlogmine_core.store import FolderStore
+from vlogmine_core.storage.store import FolderStore
 from vlogmine_crawler.state.tables import State
 
 

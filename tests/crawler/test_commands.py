@@ -7,7 +7,7 @@ from tests.command_line import clips_of, report, run
 from tests.crawler.site import item, publish, stock
 from tests.web import serving
 from vlogmine import mine
-from vlogmine_core.store import FolderStore, load
+from vlogmine_core.storage.store import FolderStore, load
 from vlogmine_core.stored_pb2 import Samples
 
 QUICK = {"requests_per_second": 1000, "audit_share": 0}

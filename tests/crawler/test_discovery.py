@@ -15,7 +15,7 @@ from tests.web import serving
 from vlogmine_core.errors import InputError, PassingError
 from vlogmine_core.events_pb2 import Video, VideoScored, Yield
 from vlogmine_core.settings import Settings
-from vlogmine_core.source_settings import SourceSettings
+from vlogmine_core.settings.sources import SourceSettings
 from vlogmine_crawler.budget import tallies
 from vlogmine_crawler.discovery.candidates import Origin, Scope
 from vlogmine_crawler.discovery.reading import Discovery, working_scope

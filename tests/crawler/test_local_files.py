@@ -6,10 +6,10 @@ import pytest
 
 from vlogmine_core.errors import InputError
 from vlogmine_core.events_pb2 import Video
-from vlogmine_core.ledger import video_file
-from vlogmine_core.server_settings import StoreSettings
-from vlogmine_core.store import FolderStore
-from vlogmine_core.workspace import Workspace
+from vlogmine_core.settings.servers import StoreSettings
+from vlogmine_core.storage.ledger import video_file
+from vlogmine_core.storage.store import FolderStore
+from vlogmine_core.storage.workspace import Workspace
 from vlogmine_crawler.intake.admission import admit
 from vlogmine_crawler.intake.folders import list_files
 from vlogmine_crawler.intake.local_files import identify

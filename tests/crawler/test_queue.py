@@ -8,9 +8,9 @@ from hypothesis import strategies as st
 
 from benchmarks.budget import Corpus, simulate
 from tests.crawler.crawls import SITE, Crawl
-from vlogmine_core.crawler_settings import CrawlerSettings
 from vlogmine_core.errors import InputError, PassingError
 from vlogmine_core.events_pb2 import Yield
+from vlogmine_core.settings.crawler import CrawlerSettings
 from vlogmine_crawler.budget import policy, tallies
 from vlogmine_crawler.budget.queue import LEASE_SECONDS, RETRY_SECONDS
 from vlogmine_crawler.discovery.screening import check_licence

@@ -4,7 +4,7 @@ import pytest
 
 from vlogmine_core.errors import SetupError
 from vlogmine_core.settings import Settings
-from vlogmine_core.store import FolderStore
+from vlogmine_core.storage.store import FolderStore
 from vlogmine_crawler.intake.room import put_video, require_room
 
 

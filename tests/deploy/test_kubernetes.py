@@ -25,9 +25,9 @@ from tests.waiting import wait_for
 from vlogmine.stack.addresses import choose_ports
 from vlogmine_core.kafka.clients import group_of
 from vlogmine_core.kafka.topics import topic_named
-from vlogmine_core.server_settings import KafkaSettings
 from vlogmine_core.settings import load_settings
-from vlogmine_core.workspace import Workspace
+from vlogmine_core.settings.servers import KafkaSettings
+from vlogmine_core.storage.workspace import Workspace
 
 KEDA = "github.com/kedacore/keda/v2@v2.20.2"
 

@@ -15,14 +15,14 @@ NEEDS = {
     "catalog": ({"av", "faust"}, "vlogmine_catalog.service vlogmine_catalog.previews"),
     "ui": (
         {"av", "faiss", "yt_dlp"},
-        """vlogmine.dataset.site vlogmine.dataset.search vlogmine.submitting vlogmine.mining.miner
-        vlogmine_core.client vlogmine_catalog.web vlogmine_catalog.search
+        """vlogmine.dataset.site vlogmine.dataset.search vlogmine.mining.submitter
+        vlogmine.mining.miner vlogmine_core.client vlogmine_catalog.web vlogmine_catalog.search
         vlogmine.learning.late_labels vlogmine_classifier.stages""",
     ),
 }
 IMPORT_ALL = """
 import importlib, pkgutil, sys
-always = ["vlogmine.commands", "vlogmine.workers.machine", "vlogmine_core.s3_store"]
+always = ["vlogmine.commands", "vlogmine.workers.machine", "vlogmine_core.storage.s3_store"]
 for name in [*always, *sys.argv[1:]]:
     path = getattr(importlib.import_module(name), "__path__", [])
     for module in pkgutil.walk_packages(path, f"{name}."):

@@ -12,11 +12,11 @@ from prometheus_client import REGISTRY
 from tests.waiting import wait_for
 from vlogmine.stack import prometheus
 from vlogmine_classifier import devices
-from vlogmine_core import metrics, readings
 from vlogmine_core.errors import OutageError
-from vlogmine_core.server_settings import MetricsSettings
+from vlogmine_core.monitoring import metrics, readings
 from vlogmine_core.settings import Settings
-from vlogmine_core.workspace import Workspace
+from vlogmine_core.settings.servers import MetricsSettings
+from vlogmine_core.storage.workspace import Workspace
 from vlogmine_crawler.budget import tallies
 from vlogmine_crawler.discovery.listings import Listings
 from vlogmine_crawler.state.gauges import rest_gauges

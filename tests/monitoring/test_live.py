@@ -22,9 +22,9 @@ from vlogmine_core.client import Client
 from vlogmine_core.kafka.backlog import CONSUMED
 from vlogmine_core.kafka.clients import Letter, Sender
 from vlogmine_core.learning_pb2 import ModelVersion
-from vlogmine_core.registry import Registry
-from vlogmine_core.server_settings import KafkaSettings
-from vlogmine_core.store import FolderStore
+from vlogmine_core.settings.servers import KafkaSettings
+from vlogmine_core.storage.registry import Registry
+from vlogmine_core.storage.store import FolderStore
 
 
 class Prometheus:

@@ -18,8 +18,8 @@ from tests.services.conftest import CACHE, postgres, postgres_server  # noqa: F4
 from vlogmine.stack import servers
 from vlogmine.stack.addresses import S3_USER, choose_ports
 from vlogmine.stack.supervision import supervised
-from vlogmine_core.server_settings import KafkaSettings, StoreSettings
-from vlogmine_core.workspace import Workspace
+from vlogmine_core.settings.servers import KafkaSettings, StoreSettings
+from vlogmine_core.storage.workspace import Workspace
 
 
 @pytest.fixture

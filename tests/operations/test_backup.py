@@ -18,12 +18,12 @@ from tests.services.test_serve import environment
 from tests.waiting import wait_for
 from vlogmine_catalog.funnel import Funnel
 from vlogmine_catalog.selection import Selection
-from vlogmine_core import keys
 from vlogmine_core.events_pb2 import Video, VideoScored, Yield
-from vlogmine_core.ledger import manifest_of
-from vlogmine_core.registry import Registry
-from vlogmine_core.s3_store import S3Store
-from vlogmine_core.store import FolderStore, load
+from vlogmine_core.storage import keys
+from vlogmine_core.storage.ledger import manifest_of
+from vlogmine_core.storage.registry import Registry
+from vlogmine_core.storage.s3_store import S3Store
+from vlogmine_core.storage.store import FolderStore, load
 from vlogmine_core.stored_pb2 import Manifest, Source
 from vlogmine_crawler.budget import tallies
 from vlogmine_crawler.discovery.candidates import Scope

@@ -17,8 +17,8 @@ from vlogmine_core.errors import OutageError
 from vlogmine_core.events_pb2 import ClipsLabelled, DeadLetter, VideoYield, Yield
 from vlogmine_core.kafka.clients import Cluster, Sender, letter_of
 from vlogmine_core.kafka.topics import topic_of
-from vlogmine_core.ledger import manifest_of
-from vlogmine_core.workspace import Workspace
+from vlogmine_core.storage.ledger import manifest_of
+from vlogmine_core.storage.workspace import Workspace
 
 
 @pytest.mark.chaos

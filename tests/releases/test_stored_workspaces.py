@@ -10,7 +10,7 @@ from tests.releases.archives import VERSIONS, unpack
 from vlogmine.commands import app
 from vlogmine.workspace.locating import settings_of
 from vlogmine_core.events_pb2 import Video
-from vlogmine_core.workspace import Workspace
+from vlogmine_core.storage.workspace import Workspace
 from vlogmine_crawler.intake.admission import is_done
 
 

@@ -18,9 +18,9 @@ from vlogmine.stack.addresses import S3_USER, choose_ports
 from vlogmine.stack.programs import conda_program
 from vlogmine.stack.supervision import supervised
 from vlogmine_core.kafka.clients import Cluster
-from vlogmine_core.server_settings import KafkaSettings, StoreSettings
 from vlogmine_core.settings import ClassifierSettings
-from vlogmine_core.workspace import Workspace
+from vlogmine_core.settings.servers import KafkaSettings, StoreSettings
+from vlogmine_core.storage.workspace import Workspace
 
 CACHE = ClassifierSettings().cache_dir
 

@@ -12,7 +12,7 @@ from tests.services.stack import running_up
 from tests.services.topics import read_all
 from tests.waiting import wait_for
 from vlogmine_core.events_pb2 import DeadLetter, Yield
-from vlogmine_core.server_settings import KafkaSettings
+from vlogmine_core.settings.servers import KafkaSettings
 
 pytestmark = pytest.mark.chaos
 VIDEOS = 12

@@ -7,8 +7,8 @@ from tests.command_line import report
 from tests.crawler.crawls import Crawl
 from tests.crawler.site import item, publish
 from tests.videos import shot, write_video
-from vlogmine_core.s3_store import S3Store
 from vlogmine_core.settings import Settings
+from vlogmine_core.storage.s3_store import S3Store
 from vlogmine_crawler.state.tables import State
 
 

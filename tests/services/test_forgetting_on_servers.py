@@ -20,7 +20,7 @@ from vlogmine_core.kafka.handling import Stage, patiently
 from vlogmine_core.kafka.runner import Runner
 from vlogmine_core.kafka.service import unless_finished
 from vlogmine_core.kafka.topics import topic_of
-from vlogmine_core.workspace import Workspace
+from vlogmine_core.storage.workspace import Workspace
 from vlogmine_crawler.intake.admission import admit, first_event
 from vlogmine_segmenter.stage import segment_clips
 

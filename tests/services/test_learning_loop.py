@@ -10,7 +10,7 @@ from tests.services.topics import read_all
 from tests.waiting import wait_for
 from vlogmine_core.client import Client
 from vlogmine_core.learning_pb2 import ModelPublished
-from vlogmine_core.server_settings import KafkaSettings
+from vlogmine_core.settings.servers import KafkaSettings
 
 
 def test_true_labels_raise_the_metric_and_shuffled_ones_promote_nothing(rooms, tmp_path):

@@ -21,7 +21,7 @@ from vlogmine_core.kafka.clients import Cluster, Letter, Sender, client_config, 
 from vlogmine_core.kafka.handling import Stage, patiently
 from vlogmine_core.kafka.runner import Runner
 from vlogmine_core.kafka.topics import topic_of
-from vlogmine_core.server_settings import KafkaSettings
+from vlogmine_core.settings.servers import KafkaSettings
 
 FETCHED = topic_of(VideoFetched)
 

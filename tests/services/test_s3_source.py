@@ -4,9 +4,9 @@ import uuid
 import pytest
 
 from vlogmine_core.errors import InputError, SetupError
-from vlogmine_core.s3_store import S3Store
 from vlogmine_core.settings import Settings
-from vlogmine_core.source_settings import SourceSettings
+from vlogmine_core.settings.sources import SourceSettings
+from vlogmine_core.storage.s3_store import S3Store
 from vlogmine_crawler.sources import open_source, s3, source_for
 from vlogmine_crawler.sources.source import UnavailableError
 

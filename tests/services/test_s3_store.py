@@ -6,8 +6,8 @@ import pytest
 from pydantic import SecretStr
 
 from vlogmine_core.errors import OutageError
-from vlogmine_core.s3_store import S3Store
-from vlogmine_core.store import FolderStore
+from vlogmine_core.storage.s3_store import S3Store
+from vlogmine_core.storage.store import FolderStore
 
 
 @pytest.mark.parametrize("kind", ["folder", "s3"])

@@ -13,7 +13,7 @@ from tests.services.topics import read_all
 from tests.waiting import wait_for
 from vlogmine_core.client import Client
 from vlogmine_core.events_pb2 import DeadLetter, Yield
-from vlogmine_core.s3_store import S3Store
+from vlogmine_core.storage.s3_store import S3Store
 
 
 def environment(**sections):

@@ -1,8 +1,8 @@
 import tempfile
 
 from tests.catalog.web.sites import film, served
-from vlogmine_core import keys
 from vlogmine_core.identity import video_id
+from vlogmine_core.storage import keys
 
 
 def test_clips_play_from_the_bucket_alone(secure_s3, tmp_path, monkeypatch):

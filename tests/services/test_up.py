@@ -14,7 +14,7 @@ from tests.waiting import wait_for
 from vlogmine_core.client import Client
 from vlogmine_core.events_pb2 import DeadLetter, Yield
 from vlogmine_core.kafka.clients import Letter, Sender
-from vlogmine_core.server_settings import KafkaSettings
+from vlogmine_core.settings.servers import KafkaSettings
 
 
 @pytest.fixture(scope="module")

@@ -12,7 +12,7 @@ from tests.waiting import wait_for
 from vlogmine_catalog.yields import count, keep_table
 from vlogmine_core.events_pb2 import VideoYield, Yield
 from vlogmine_core.kafka.clients import Letter, Sender, client_config, letter_of
-from vlogmine_core.server_settings import KafkaSettings
+from vlogmine_core.settings.servers import KafkaSettings
 
 
 def part(video, kept, name="ada"):

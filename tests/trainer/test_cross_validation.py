@@ -8,10 +8,10 @@ import pytest
 from tests.videos import backdrop
 from vlogmine.rebuild import classify
 from vlogmine_classifier.loading import load_models
-from vlogmine_core.samples import picture_of, sample_picture
+from vlogmine_core.answers.tasks import TASKS
 from vlogmine_core.settings import ClassifierSettings
-from vlogmine_core.store import FolderStore
-from vlogmine_core.tasks import TASKS
+from vlogmine_core.storage.store import FolderStore
+from vlogmine_core.video.samples import picture_of, sample_picture
 from vlogmine_segmenter.stage import clip_of
 from vlogmine_trainer.defaults import folds
 from vlogmine_trainer.defaults.augmentation import altered, closer

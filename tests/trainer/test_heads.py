@@ -5,9 +5,9 @@ import pytest
 import torch
 
 from vlogmine_core import shipped, vocabulary
+from vlogmine_core.answers.tasks import HEADS, TASKS
 from vlogmine_core.features import PATCH_SHAPE, POOLED_WIDTH, FrameFeatures
 from vlogmine_core.learning_pb2 import CustomClass
-from vlogmine_core.tasks import HEADS, TASKS
 from vlogmine_core.video.motion import MOTION_SHAPE
 from vlogmine_trainer.fitting import export as exporting
 from vlogmine_trainer.fitting.descent import predict

@@ -3,18 +3,18 @@ from types import SimpleNamespace
 import numpy as np
 import pytest
 
-from vlogmine_core import keys
-from vlogmine_core.annotations import add_annotations
+from vlogmine_core.answers.annotations import add_annotations
+from vlogmine_core.answers.tasks import TASKS
 from vlogmine_core.events_pb2 import Clip, Footage, Media, Segment, Video
 from vlogmine_core.features import FrameFeatures
 from vlogmine_core.identity import clip_id, split_of
 from vlogmine_core.learning_pb2 import Annotation, Box
-from vlogmine_core.samples import sample_picture
 from vlogmine_core.settings import Settings
-from vlogmine_core.store import save
+from vlogmine_core.storage import keys
+from vlogmine_core.storage.store import save
+from vlogmine_core.storage.workspace import Workspace
 from vlogmine_core.stored_pb2 import Features, Manifest, Samples
-from vlogmine_core.tasks import TASKS
-from vlogmine_core.workspace import Workspace
+from vlogmine_core.video.samples import sample_picture
 from vlogmine_trainer.labels.items import items_of
 from vlogmine_trainer.training.judging import truth_of
 

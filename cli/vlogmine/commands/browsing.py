@@ -25,7 +25,7 @@ def ui(
     from vlogmine.terminal import note, say
     from vlogmine.workspace.locating import settings_of
     from vlogmine_catalog.web.listening import listen
-    from vlogmine_core.workspace import Workspace
+    from vlogmine_core.storage.workspace import Workspace
 
     folder = Workspace(workspace)
     settings = settings_of(folder, {"ui": {"host": host, "port": port}})

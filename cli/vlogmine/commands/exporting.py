@@ -47,7 +47,7 @@ def export(
     from vlogmine.dataset.export import export_from
     from vlogmine.terminal.progress import progress_bar
     from vlogmine_catalog.exporting.request import Request, format_for
-    from vlogmine_core.workspace import Workspace
+    from vlogmine_core.storage.workspace import Workspace
 
     format_name = format_for(to, format_name)
     request = Request(to, format_name, selection, max_per_uploader, no_duplicates, metadata_only)

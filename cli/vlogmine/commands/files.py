@@ -21,7 +21,7 @@ from vlogmine.commands.options import (
 )
 from vlogmine.terminal import note, print_json
 from vlogmine_core.errors import InputError
-from vlogmine_core.suffixes import IMAGE_SUFFIXES, VIDEO_SUFFIXES
+from vlogmine_core.video.suffixes import IMAGE_SUFFIXES, VIDEO_SUFFIXES
 
 if TYPE_CHECKING:
     from vlogmine.mining.single_files import Outcomes
@@ -71,8 +71,8 @@ def label(
     from vlogmine.terminal.records import show_labels
     from vlogmine.workers.machine import share_cores
     from vlogmine.workspace.locating import reached, settings_of
+    from vlogmine_core.storage.workspace import Workspace
     from vlogmine_core.workers import Workers
-    from vlogmine_core.workspace import Workspace
 
     folder = Workspace(workspace)
     listing = find_files(files, VIDEO_SUFFIXES | IMAGE_SUFFIXES)

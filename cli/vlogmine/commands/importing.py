@@ -17,7 +17,7 @@ from vlogmine_core.errors import InputError, SetupError
 if TYPE_CHECKING:
     from vlogmine_catalog.importing.importer import Imported
     from vlogmine_core.events_pb2 import Video
-    from vlogmine_core.store import Store
+    from vlogmine_core.storage.store import Store
 
 MOST_CAUSES, MOST_ROWS = 200, 30
 
@@ -69,11 +69,11 @@ def import_(
     from vlogmine_catalog.importing.importer import Importer
     from vlogmine_catalog.importing.labels import LabelMatcher
     from vlogmine_catalog.importing.placing import Placer
+    from vlogmine_core.answers.tasks import tasks_of
     from vlogmine_core.cores import cores
     from vlogmine_core.learning_pb2 import AnnotationsAdded
-    from vlogmine_core.tasks import tasks_of
+    from vlogmine_core.storage.workspace import Workspace
     from vlogmine_core.workers import Workers
-    from vlogmine_core.workspace import Workspace
     from vlogmine_crawler.intake.folders import list_files
 
     if format_name and format_name not in FORMATS:

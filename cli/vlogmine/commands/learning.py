@@ -142,7 +142,7 @@ def relabel(
 
 
 def _known(heads: list[str] | None) -> list[str]:
-    from vlogmine_core.tasks import HEADS
+    from vlogmine_core.answers.tasks import HEADS
 
     if unknown := set(heads or ()) - HEADS.keys():
         raise SetupError(f"the heads are {', '.join(HEADS)}, not {unknown.pop()!r}")

@@ -75,10 +75,10 @@ def submit(
 ) -> None:
     """Hand videos to the running services."""
     from vlogmine.mining.inputs import find_videos
-    from vlogmine.submitting import Submitter
+    from vlogmine.mining.submitter import Submitter
     from vlogmine.workspace.locating import require_kafka
     from vlogmine_core.events_pb2 import Video
-    from vlogmine_core.workspace import Workspace
+    from vlogmine_core.storage.workspace import Workspace
 
     asked = Video(uploader=uploader, licence=licence, label_all=label_all, found_by="submit")
     asked.dense, asked.anticipate = dense, anticipate
@@ -98,7 +98,7 @@ def retry(
 ) -> None:
     """Run the failures again."""
     from vlogmine.mining import retrying
-    from vlogmine_core.workspace import Workspace
+    from vlogmine_core.storage.workspace import Workspace
 
     def start(place: "Opened", watcher: "Watcher") -> "Run":
         return retrying.retry(runner_for(place, watcher, wait))
@@ -110,7 +110,7 @@ def retry(
 def runner_for(place: "Opened", watcher: "Watcher", wait: bool) -> "Runner":
     """The services where they run, else this machine."""
     from vlogmine.mining.miner import Miner
-    from vlogmine.submitting import Submitter
+    from vlogmine.mining.submitter import Submitter
 
     has_services = bool(place.settings.kafka.servers)
     return Submitter(place, watcher, wait) if has_services else Miner(place, watcher)
@@ -123,7 +123,7 @@ def carry_out(
     from vlogmine.terminal.status import show_run
     from vlogmine.workspace.locating import settings_of
     from vlogmine.workspace.opening import opened
-    from vlogmine_core.workspace import Workspace
+    from vlogmine_core.storage.workspace import Workspace
 
     workspace = Workspace(root)
     with opened(workspace, settings_of(workspace, chosen)) as place, TerminalWatcher() as watcher:

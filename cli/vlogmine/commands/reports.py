@@ -17,7 +17,7 @@ def status(workspace: WorkspaceDir = DEFAULT_WORKSPACE, as_json: AsJson = False)
     from vlogmine.workspace.opening import index_of
     from vlogmine_catalog.funnel import Funnel
     from vlogmine_catalog.inventory import take_inventory
-    from vlogmine_core.workspace import Workspace
+    from vlogmine_core.storage.workspace import Workspace
 
     place = Workspace(workspace)
     with index_of(place) as index:
@@ -42,7 +42,7 @@ def reindex(workspace: WorkspaceDir = DEFAULT_WORKSPACE) -> None:
     from vlogmine.workspace.locating import settings_of
     from vlogmine.workspace.opening import opened
     from vlogmine_catalog.funnel import Funnel
-    from vlogmine_core.workspace import Workspace
+    from vlogmine_core.storage.workspace import Workspace
 
     folder = Workspace(workspace)
     folder.require()
@@ -55,7 +55,7 @@ def doctor(
 ) -> None:
     """Check the set-up."""
     from vlogmine.doctor import examine
-    from vlogmine_core.workspace import Workspace
+    from vlogmine_core.storage.workspace import Workspace
 
     checks = examine(Workspace(workspace), flags(device=device))
     healthy = all(check.ok for check in checks)

@@ -30,7 +30,7 @@ def search(
 ) -> None:
     """Find clips by a text, or by their likeness to a clip. The best comes first."""
     from vlogmine.dataset.search import find_clips
-    from vlogmine_core.workspace import Workspace
+    from vlogmine_core.storage.workspace import Workspace
 
     text = " ".join(words) if words else None
     found = find_clips(Workspace(workspace), {}, text, like, selection, limit, note)

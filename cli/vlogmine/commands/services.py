@@ -30,7 +30,7 @@ def up(
     from vlogmine.terminal.status import show_addresses
     from vlogmine.workspace.locating import settings_of
     from vlogmine_core.kafka.service import copies_for_half_the_work
-    from vlogmine_core.workspace import Workspace
+    from vlogmine_core.storage.workspace import Workspace
 
     folder = Workspace(workspace)
     settings = settings_of(folder, flags(device=device, watch=watch))
@@ -61,7 +61,7 @@ def serve(
     from vlogmine.workers.machine import require_trainer
     from vlogmine.workspace.locating import require_kafka
     from vlogmine_core.kafka.service import running
-    from vlogmine_core.workspace import Workspace
+    from vlogmine_core.storage.workspace import Workspace
 
     if service == "trainer":
         require_trainer()
@@ -94,7 +94,7 @@ def _serve_ui(workspace: Path, chosen: dict[str, Any]) -> None:
     from vlogmine_catalog.web.listening import listen
     from vlogmine_core.kafka.handling import patiently
     from vlogmine_core.kafka.service import running
-    from vlogmine_core.workspace import Workspace
+    from vlogmine_core.storage.workspace import Workspace
 
     folder = Workspace(workspace)
     settings = settings_of(folder, chosen)

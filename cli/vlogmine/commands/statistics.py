@@ -18,7 +18,7 @@ def stats(
     """Describe the data set, and write a page with plots."""
     from vlogmine.dataset.stats import figures_of
     from vlogmine_catalog.statistics.page import write_page
-    from vlogmine_core.workspace import Workspace
+    from vlogmine_core.storage.workspace import Workspace
 
     folder = Workspace(workspace)
     figures = figures_of(folder, selection, {})

@@ -12,7 +12,7 @@ from vlogmine.workspace.opening import index_of, opened
 from vlogmine_catalog.exporting.exporter import run_export
 from vlogmine_catalog.exporting.request import MOST_CLIPS, Export, FormatName, Request, format_for
 from vlogmine_catalog.reading import Catalog
-from vlogmine_core.workspace import Workspace
+from vlogmine_core.storage.workspace import Workspace
 
 
 def export(

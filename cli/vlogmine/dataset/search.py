@@ -12,7 +12,7 @@ from vlogmine_core.errors import InputError
 from vlogmine_core.features import Floats
 from vlogmine_core.records import DIGITS, Record
 from vlogmine_core.settings import Settings
-from vlogmine_core.workspace import Workspace
+from vlogmine_core.storage.workspace import Workspace
 
 if TYPE_CHECKING:
     from vlogmine_classifier.text_encoder import TextEncoder

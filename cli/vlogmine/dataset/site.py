@@ -13,8 +13,8 @@ from contextlib import closing, contextmanager, suppress
 from vlogmine.workspace.opening import Opened, opened
 from vlogmine_core.errors import SetupError, VlogmineError
 from vlogmine_core.settings import Settings
+from vlogmine_core.storage.workspace import Workspace
 from vlogmine_core.wire import is_loopback
-from vlogmine_core.workspace import Workspace
 
 log = logging.getLogger("vlogmine.ui")
 STOP_SECONDS = 10

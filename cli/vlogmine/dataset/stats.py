@@ -12,7 +12,7 @@ from vlogmine_catalog.selection import Selection
 from vlogmine_catalog.statistics.columns import Columns
 from vlogmine_catalog.statistics.figures import describe
 from vlogmine_core.records import Record
-from vlogmine_core.workspace import Workspace
+from vlogmine_core.storage.workspace import Workspace
 
 
 def stats(workspace: PathLike = DEFAULT_WORKSPACE, **filters: Any) -> Record:

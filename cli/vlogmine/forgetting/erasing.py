@@ -17,12 +17,12 @@ from vlogmine.workspace.locating import settings_of
 from vlogmine.workspace.opening import Opened, erasing_mark, opened
 from vlogmine_catalog.forgetting import Holdings, bar, erase, re_uploads, widened
 from vlogmine_catalog.statistics.page import remove_page
-from vlogmine_core import keys
 from vlogmine_core.erasure_pb2 import Erasure
-from vlogmine_core.erasures import delete_objects
 from vlogmine_core.identity import is_local, name_of, path_of
-from vlogmine_core.store import load, save
-from vlogmine_core.workspace import Workspace
+from vlogmine_core.storage import keys
+from vlogmine_core.storage.erasures import delete_objects
+from vlogmine_core.storage.store import load, save
+from vlogmine_core.storage.workspace import Workspace
 from vlogmine_crawler.state.forgetting import erase_rows, listed_by
 from vlogmine_crawler.state.tables import State
 

@@ -7,13 +7,13 @@ from contextlib import suppress
 from pathlib import PurePosixPath
 
 from vlogmine_catalog.forgetting import Holdings
-from vlogmine_core import keys
 from vlogmine_core.erasure_pb2 import Erasure
-from vlogmine_core.erasures import is_erased, stamp_of
 from vlogmine_core.errors import InputError
 from vlogmine_core.events_pb2 import Video
 from vlogmine_core.identity import is_local, name_of, path_of, printable
-from vlogmine_core.store import Store
+from vlogmine_core.storage import keys
+from vlogmine_core.storage.erasures import is_erased, stamp_of
+from vlogmine_core.storage.store import Store
 from vlogmine_crawler.intake.local_files import identify
 from vlogmine_crawler.sources import absolute_path, youtube_links
 from vlogmine_crawler.sources.links import web_url

@@ -11,13 +11,13 @@ from vlogmine.workers import jobs
 from vlogmine.workspace.opening import Opened
 from vlogmine_catalog.review.progress import awaiting_labels
 from vlogmine_catalog.review.tallies import video_of
-from vlogmine_core import keys
-from vlogmine_core.erasures import ErasedError, unless_erased
 from vlogmine_core.errors import InputError, VlogmineError
-from vlogmine_core.ledger import manifest_of
 from vlogmine_core.models import Models
 from vlogmine_core.settings import Settings
-from vlogmine_core.store import Store, save
+from vlogmine_core.storage import keys
+from vlogmine_core.storage.erasures import ErasedError, unless_erased
+from vlogmine_core.storage.ledger import manifest_of
+from vlogmine_core.storage.store import Store, save
 from vlogmine_core.workers import Report, Workers
 
 log = logging.getLogger("vlogmine.ui")

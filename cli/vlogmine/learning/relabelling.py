@@ -11,15 +11,15 @@ from vlogmine.workers.machine import share_cores
 from vlogmine.workspace.opening import Opened
 from vlogmine_catalog.corrections import correct, is_wanted, peoples_verdicts
 from vlogmine_catalog.inventory import Failure
-from vlogmine_core import keys
-from vlogmine_core.annotations import annotated_videos
-from vlogmine_core.erasures import ErasedError, unless_erased
+from vlogmine_core.answers.annotations import annotated_videos
+from vlogmine_core.answers.votes import Verdict
 from vlogmine_core.errors import InputError
-from vlogmine_core.ledger import manifest_of
 from vlogmine_core.settings import Settings
-from vlogmine_core.store import Store, load, save
+from vlogmine_core.storage import keys
+from vlogmine_core.storage.erasures import ErasedError, unless_erased
+from vlogmine_core.storage.ledger import manifest_of
+from vlogmine_core.storage.store import Store, load, save
 from vlogmine_core.stored_pb2 import Labels, Manifest
-from vlogmine_core.votes import Verdict
 from vlogmine_core.workers import Report, Workers, notes_to
 
 VIDEOS_A_WORKER = 50  # fewer are done before another worker has started

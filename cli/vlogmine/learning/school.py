@@ -10,14 +10,14 @@ from vlogmine.learning.announcing import tell_services
 from vlogmine.terminal import note
 from vlogmine.workspace.locating import settings_of
 from vlogmine.workspace.opening import Opened, opened
-from vlogmine_core import keys
+from vlogmine_core.answers.tasks import TASKS, tasks_of
 from vlogmine_core.cores import cores
 from vlogmine_core.errors import SetupError
 from vlogmine_core.learning_pb2 import CustomClass, ModelPublished, ModelVersion
-from vlogmine_core.registry import Registry
-from vlogmine_core.store import save
-from vlogmine_core.tasks import TASKS, tasks_of
-from vlogmine_core.workspace import Workspace
+from vlogmine_core.storage import keys
+from vlogmine_core.storage.registry import Registry
+from vlogmine_core.storage.store import save
+from vlogmine_core.storage.workspace import Workspace
 
 if TYPE_CHECKING:
     from vlogmine_classifier.champions import Champions

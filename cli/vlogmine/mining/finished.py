@@ -3,7 +3,7 @@
 from vlogmine.workspace.opening import Opened
 from vlogmine_core.events_pb2 import Video
 from vlogmine_core.identity import is_local
-from vlogmine_core.ledger import is_unchanged, serves
+from vlogmine_core.storage.ledger import is_unchanged, serves
 from vlogmine_crawler.intake.admission import is_done
 
 MANY = 100  # fewer are looked up in the store sooner than the index is brought up to date

@@ -9,8 +9,8 @@ from pathlib import Path
 from vlogmine_core.errors import SetupError
 from vlogmine_core.events_pb2 import Video
 from vlogmine_core.identity import printable
-from vlogmine_core.source_settings import SourceSettings
-from vlogmine_core.suffixes import VIDEO_SUFFIXES
+from vlogmine_core.settings.sources import SourceSettings
+from vlogmine_core.video.suffixes import VIDEO_SUFFIXES
 from vlogmine_crawler.intake.folders import Listing, list_files
 from vlogmine_crawler.sources import source_for
 

@@ -8,10 +8,10 @@ from vlogmine.workers import jobs
 from vlogmine.workers.machine import prepare_models, share_cores
 from vlogmine.workspace.opening import Opened
 from vlogmine_catalog.stage import record_failure
-from vlogmine_core.erasures import ErasedError, was_forgotten
 from vlogmine_core.errors import InputError
 from vlogmine_core.events_pb2 import Video
-from vlogmine_core.ledger import is_finished, settle, source_at
+from vlogmine_core.storage.erasures import ErasedError, was_forgotten
+from vlogmine_core.storage.ledger import is_finished, settle, source_at
 from vlogmine_core.stored_pb2 import Manifest, Source
 from vlogmine_core.workers import Workers
 from vlogmine_crawler.intake.admission import admit

@@ -10,11 +10,11 @@ from vlogmine.workers import jobs
 from vlogmine.workers.machine import prepare_models, share_cores
 from vlogmine_catalog.stage import record_failure
 from vlogmine_catalog.video_yields import yields_of
-from vlogmine_core.erasures import ErasedError, was_forgotten
 from vlogmine_core.errors import InputError
 from vlogmine_core.events_pb2 import Video, VideoScored
 from vlogmine_core.identity import is_local
-from vlogmine_core.ledger import source_at
+from vlogmine_core.storage.erasures import ErasedError, was_forgotten
+from vlogmine_core.storage.ledger import source_at
 from vlogmine_core.stored_pb2 import Manifest
 from vlogmine_core.workers import Workers, notes_to
 from vlogmine_crawler.budget.queue import Queue

@@ -7,9 +7,9 @@ from urllib.parse import urlsplit
 from vlogmine.mining.inputs import UNLISTED, Typed
 from vlogmine.mining.runs import Run, Runner
 from vlogmine.mining.typed_sources import take_typed
-from vlogmine_core import keys
 from vlogmine_core.identity import is_local, name_of, path_of
 from vlogmine_core.settings import Settings
+from vlogmine_core.storage import keys
 from vlogmine_core.wire import is_loopback
 from vlogmine_crawler.intake.admission import wanted_again
 from vlogmine_crawler.intake.folders import Listing

@@ -14,11 +14,11 @@ from vlogmine.mining.summary import crawl_summary
 from vlogmine.workspace.opening import Opened
 from vlogmine_catalog.funnel import Funnel
 from vlogmine_catalog.inventory import Failure
-from vlogmine_core.erasures import ErasedError, sieve
 from vlogmine_core.errors import SetupError
 from vlogmine_core.events_pb2 import Video
 from vlogmine_core.identity import name_of
 from vlogmine_core.records import Record
+from vlogmine_core.storage.erasures import ErasedError, sieve
 from vlogmine_core.stored_pb2 import Manifest, Source
 from vlogmine_crawler.intake.folders import Listing
 

@@ -10,7 +10,7 @@ from vlogmine_core.errors import InputError
 from vlogmine_core.identity import printable
 from vlogmine_core.records import Record
 from vlogmine_core.settings import Settings
-from vlogmine_core.store import Store
+from vlogmine_core.storage.store import Store
 from vlogmine_core.workers import Report, Workers, notes_to
 
 Outcomes = Iterator[tuple[Path, Record | InputError]]

@@ -4,7 +4,7 @@ from contextlib import closing
 from typing import TYPE_CHECKING
 
 from vlogmine_core.settings import Settings
-from vlogmine_core.workspace import Workspace
+from vlogmine_core.storage.workspace import Workspace
 
 if TYPE_CHECKING:
     from vlogmine_crawler.state.summary import Summary

@@ -9,12 +9,12 @@ from vlogmine.mining.runs import Run, Runner
 from vlogmine.mining.standings import report_standing
 from vlogmine.mining.summary import may_have_crawled
 from vlogmine_catalog.video_yields import yields_of
-from vlogmine_core import keys
-from vlogmine_core.erasures import is_erased
 from vlogmine_core.errors import InputError, SetupError
 from vlogmine_core.events_pb2 import Video
-from vlogmine_core.ledger import settle, source_at, wishes
-from vlogmine_core.store import Store
+from vlogmine_core.storage import keys
+from vlogmine_core.storage.erasures import is_erased
+from vlogmine_core.storage.ledger import settle, source_at, wishes
+from vlogmine_core.storage.store import Store
 from vlogmine_crawler.budget.queue import Queue
 from vlogmine_crawler.budget.results import collect
 from vlogmine_crawler.discovery.candidates import TYPED, Candidates, Origin, Scope

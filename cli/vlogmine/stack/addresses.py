@@ -11,7 +11,7 @@ from contextlib import contextmanager, suppress
 from typing import Any
 
 from vlogmine_core.errors import SetupError
-from vlogmine_core.workspace import Workspace
+from vlogmine_core.storage.workspace import Workspace
 
 LOOPBACK = "127.0.0.1"
 # Below the ports of outgoing connections, one of which could take a restarting server's port.

@@ -19,8 +19,8 @@ from vlogmine.workspace.locating import needs_own_s3, with_addresses
 from vlogmine_catalog.web.listening import address, require_token
 from vlogmine_core.errors import SetupError
 from vlogmine_core.settings import GrpcSettings, Settings, UiSettings
+from vlogmine_core.storage.workspace import Workspace
 from vlogmine_core.workers import Workers
-from vlogmine_core.workspace import Workspace
 
 STOP_SECONDS = 20
 

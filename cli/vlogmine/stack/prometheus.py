@@ -10,8 +10,8 @@ from urllib.parse import urlsplit
 
 from vlogmine.stack.addresses import LOOPBACK, choose_ports
 from vlogmine.stack.supervision import Program
-from vlogmine_core.server_settings import MetricsSettings
-from vlogmine_core.workspace import Workspace
+from vlogmine_core.settings.servers import MetricsSettings
+from vlogmine_core.storage.workspace import Workspace
 
 RULES = "alerts.yml"
 INTERVAL = "5s"

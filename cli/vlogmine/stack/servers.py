@@ -10,8 +10,8 @@ from vlogmine.stack import programs
 from vlogmine.stack.addresses import LOOPBACK, S3_USER
 from vlogmine.stack.supervision import Program
 from vlogmine_core.errors import OutageError, SetupError
-from vlogmine_core.s3_store import S3Store
-from vlogmine_core.server_settings import StoreSettings
+from vlogmine_core.settings.servers import StoreSettings
+from vlogmine_core.storage.s3_store import S3Store
 
 KAFKA_PORTS = ("kafka", "kafka.controller")
 S3_PORTS = tuple(

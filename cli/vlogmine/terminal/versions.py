@@ -7,10 +7,10 @@ from typing import TYPE_CHECKING
 
 from vlogmine.terminal import print_json, say
 from vlogmine_core import shipped
+from vlogmine_core.answers.tasks import HEADS
 from vlogmine_core.learning_pb2 import ModelVersion
 from vlogmine_core.records import Record
-from vlogmine_core.registry import ENCODER, Registry
-from vlogmine_core.tasks import HEADS
+from vlogmine_core.storage.registry import ENCODER, Registry
 from vlogmine_core.times import to_seconds
 
 if TYPE_CHECKING:

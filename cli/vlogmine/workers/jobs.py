@@ -8,7 +8,6 @@ from functools import cache
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from vlogmine_core.erasures import unless_erased
 from vlogmine_core.events_pb2 import (
     ClipsFiltered,
     Footage,
@@ -18,11 +17,12 @@ from vlogmine_core.events_pb2 import (
     VideoScored,
 )
 from vlogmine_core.identity import is_local, printable
-from vlogmine_core.ledger import resume
 from vlogmine_core.records import FORMAT_VERSION, Record, label_fields, segmentation_record
-from vlogmine_core.registry import Registry
 from vlogmine_core.settings import ClassifierSettings, Settings
-from vlogmine_core.store import Store
+from vlogmine_core.storage.erasures import unless_erased
+from vlogmine_core.storage.ledger import resume
+from vlogmine_core.storage.registry import Registry
+from vlogmine_core.storage.store import Store
 from vlogmine_core.stored_pb2 import Manifest
 from vlogmine_core.workers import Report
 
@@ -123,7 +123,7 @@ def label_file(
 ) -> Record:
     """`draw` is a folder for pictures of the hands."""
     from vlogmine_classifier.labelling import label_samples
-    from vlogmine_core.sampling import sample_clip
+    from vlogmine_core.video.sampling import sample_clip
 
     models = current_models(settings, store, threads, report)
     sampled = sample_clip(path, settings.limits, settings.classifier.dense, lambda _: report(0.0))

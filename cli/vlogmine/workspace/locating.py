@@ -9,8 +9,8 @@ from pydantic import SecretStr
 from vlogmine.stack.addresses import S3_USER, running_addresses, s3_secret
 from vlogmine_core.errors import SetupError
 from vlogmine_core.settings import Settings, load_settings
-from vlogmine_core.store import Store
-from vlogmine_core.workspace import Workspace
+from vlogmine_core.storage.store import Store
+from vlogmine_core.storage.workspace import Workspace
 
 
 def settings_of(workspace: Workspace, flags: dict[str, Any] | None = None) -> Settings:

@@ -11,11 +11,11 @@ from vlogmine.stack.addresses import running_addresses
 from vlogmine.workspace.locating import needs_own_s3, reached, settings_of, with_addresses
 from vlogmine_catalog.index import Index
 from vlogmine_catalog.inventory import Inventory, take_inventory
-from vlogmine_core import keys
 from vlogmine_core.errors import OutageError, SetupError
 from vlogmine_core.settings import Settings
-from vlogmine_core.store import Store, atomic_write
-from vlogmine_core.workspace import Workspace
+from vlogmine_core.storage import keys
+from vlogmine_core.storage.store import Store, atomic_write
+from vlogmine_core.storage.workspace import Workspace
 
 if TYPE_CHECKING:
     from vlogmine_catalog.reading import Catalog

@@ -24,7 +24,7 @@ from google.protobuf.message import Message
 
 from vlogmine_core.errors import InputError, OutageError, SetupError
 from vlogmine_core.kafka.topics import MAX_EVENT_BYTES, TOPICS, Topic, key_of, topic_of
-from vlogmine_core.server_settings import KafkaSettings
+from vlogmine_core.settings.servers import KafkaSettings
 
 TIMEOUT_SECONDS = 10
 BY_KEY = -1

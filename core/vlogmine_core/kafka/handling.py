@@ -9,13 +9,13 @@ from typing import Any, TypeVar
 
 from google.protobuf.message import Message
 
-from vlogmine_core import metrics
-from vlogmine_core.erasures import ErasedError
 from vlogmine_core.errors import InputError, PassingError, SetupError
 from vlogmine_core.events_pb2 import DeadLetter
 from vlogmine_core.kafka.clients import Letter, Sender, letter_of
 from vlogmine_core.kafka.topics import Topic, VideoEvent, parse, topic_of
-from vlogmine_core.server_settings import KafkaSettings
+from vlogmine_core.monitoring import metrics
+from vlogmine_core.settings.servers import KafkaSettings
+from vlogmine_core.storage.erasures import ErasedError
 from vlogmine_core.workers import attempt
 
 MAX_PAUSE_SECONDS = 4.0

@@ -6,7 +6,7 @@ from confluent_kafka import Consumer, KafkaError, TopicPartition
 
 from vlogmine_core.errors import OutageError
 from vlogmine_core.kafka.clients import TIMEOUT_SECONDS, client_config
-from vlogmine_core.server_settings import KafkaSettings
+from vlogmine_core.settings.servers import KafkaSettings
 
 
 def read_partition(

@@ -16,7 +16,6 @@ from contextlib import suppress
 
 from confluent_kafka import Consumer, KafkaException, Message, TopicPartition
 
-from vlogmine_core import metrics
 from vlogmine_core.kafka.clients import (
     TIMEOUT_SECONDS,
     Place,
@@ -25,7 +24,8 @@ from vlogmine_core.kafka.clients import (
     heartbeat_seconds,
 )
 from vlogmine_core.kafka.handling import Delivery, Handler, Stage, StoppedError
-from vlogmine_core.server_settings import KafkaSettings
+from vlogmine_core.monitoring import metrics
+from vlogmine_core.settings.servers import KafkaSettings
 
 POLL_SECONDS = 0.2
 # A fetch returns as soon as there is an event. Only a partition that is new or resumed waits for

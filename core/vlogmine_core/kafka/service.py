@@ -12,9 +12,7 @@ from pathlib import Path
 
 from google.protobuf.message import Message
 
-from vlogmine_core import logs, metrics, readings
 from vlogmine_core.cores import cores
-from vlogmine_core.erasures import unless_erased
 from vlogmine_core.errors import InputError, SetupError
 from vlogmine_core.events_pb2 import ClipsFiltered, ClipsSegmented, VideoFetched
 from vlogmine_core.kafka.backlog import backlog
@@ -22,10 +20,12 @@ from vlogmine_core.kafka.clients import Cluster
 from vlogmine_core.kafka.handling import Stage, StoppedError, patiently
 from vlogmine_core.kafka.repeats import Repeats
 from vlogmine_core.kafka.runner import Runner
-from vlogmine_core.ledger import resume
+from vlogmine_core.monitoring import logs, metrics, readings
 from vlogmine_core.scratch import Scratch
 from vlogmine_core.settings import Settings
-from vlogmine_core.store import Store
+from vlogmine_core.storage.erasures import unless_erased
+from vlogmine_core.storage.ledger import resume
+from vlogmine_core.storage.store import Store
 from vlogmine_core.workers import Item, Report, Result, Workers
 
 log = logging.getLogger("vlogmine.service")

@@ -6,14 +6,14 @@ The store keeps the two apart, and they meet only here, so no model can override
 from collections.abc import Mapping, Sequence
 from copy import deepcopy
 
-from vlogmine_core.annotations import Answers, answers_of
+from vlogmine_core.answers.annotations import Answers, answers_of
+from vlogmine_core.answers.votes import Verdict, verdicts
 from vlogmine_core.events_pb2 import Clip, Segment
 from vlogmine_core.outcomes import DropReason
-from vlogmine_core.store import Store
+from vlogmine_core.storage.store import Store
 from vlogmine_core.stored_pb2 import Hand, HandState, Labels
 from vlogmine_core.times import INSTANT_US, SECOND
 from vlogmine_core.vocabulary import BOX_FIELDS, HAND_SLOTS
-from vlogmine_core.votes import Verdict, verdicts
 
 ADULT = "adult"  # a flag's verdict; no head learns it
 

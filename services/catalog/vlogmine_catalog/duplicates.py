@@ -12,14 +12,14 @@ from typing import NamedTuple
 import cv2
 import numpy as np
 
-from vlogmine_core import keys
 from vlogmine_core.events_pb2 import Clip
 from vlogmine_core.features import Floats
 from vlogmine_core.identity import clip_span
-from vlogmine_core.ledger import manifest_of
-from vlogmine_core.samples import picture_of
-from vlogmine_core.store import Store, load
+from vlogmine_core.storage import keys
+from vlogmine_core.storage.ledger import manifest_of
+from vlogmine_core.storage.store import Store, load
 from vlogmine_core.stored_pb2 import Manifest, Samples
+from vlogmine_core.video.samples import picture_of
 
 CLIPS = 8  # the longest ones stand for the video
 SIDE = 32

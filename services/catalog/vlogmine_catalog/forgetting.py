@@ -10,8 +10,7 @@ import sqlalchemy as sql
 from vlogmine_catalog.index import Index
 from vlogmine_catalog.review.flags import inherited
 from vlogmine_catalog.schema import objects
-from vlogmine_core import keys
-from vlogmine_core.annotations import (
+from vlogmine_core.answers.annotations import (
     REVIEW,
     UNDO,
     add_review,
@@ -20,13 +19,14 @@ from vlogmine_core.annotations import (
     batches_of,
 )
 from vlogmine_core.erasure_pb2 import Bar, Erasure
-from vlogmine_core.erasures import delete_fingerprints, delete_objects, stamp_of
 from vlogmine_core.events_pb2 import Video
 from vlogmine_core.identity import is_local, split_of, uploader_of
 from vlogmine_core.learning_pb2 import Annotations
-from vlogmine_core.ledger import manifest_of
 from vlogmine_core.review_pb2 import Review
-from vlogmine_core.store import Store, load, save
+from vlogmine_core.storage import keys
+from vlogmine_core.storage.erasures import delete_fingerprints, delete_objects, stamp_of
+from vlogmine_core.storage.ledger import manifest_of
+from vlogmine_core.storage.store import Store, load, save
 from vlogmine_core.stored_pb2 import Manifest, Source
 
 

@@ -27,10 +27,10 @@ from vlogmine_catalog.schema import (
     tallies,
     videos,
 )
-from vlogmine_core import keys
-from vlogmine_core.database import Database, version_in
-from vlogmine_core.server_settings import CatalogSettings
-from vlogmine_core.store import Store, load
+from vlogmine_core.settings.servers import CatalogSettings
+from vlogmine_core.storage import keys
+from vlogmine_core.storage.database import Database, version_in
+from vlogmine_core.storage.store import Store, load
 from vlogmine_core.stored_pb2 import Manifest, Source
 
 if TYPE_CHECKING:

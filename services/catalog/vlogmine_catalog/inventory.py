@@ -9,8 +9,8 @@ import sqlalchemy as sql
 from vlogmine_catalog.index import Index, in_parts
 from vlogmine_catalog.places import places_of, ranked
 from vlogmine_catalog.schema import objects, sources, videos
-from vlogmine_core import keys
 from vlogmine_core.identity import name_of
+from vlogmine_core.storage import keys
 from vlogmine_core.stored_pb2 import Manifest, Source
 
 LISTED = videos.c.url.is_not(None)

@@ -15,10 +15,10 @@ from vlogmine_catalog.inventory import Inventory
 from vlogmine_catalog.reading import Catalog
 from vlogmine_catalog.selection import Selection
 from vlogmine_catalog.templating import templates
-from vlogmine_core import keys
 from vlogmine_core.records import Record
-from vlogmine_core.store import Store
-from vlogmine_core.workspace import Workspace
+from vlogmine_core.storage import keys
+from vlogmine_core.storage.store import Store
+from vlogmine_core.storage.workspace import Workspace
 
 PAGE_SIZE = 96
 MOST_PAGES = 20  # of each shelf, so that a large catalog does not slow every run of `mine`

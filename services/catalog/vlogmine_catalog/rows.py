@@ -13,12 +13,12 @@ from vlogmine_catalog.corrections import correct, verdicts_among
 from vlogmine_catalog.review.flags import inherited
 from vlogmine_catalog.review.uncertainty import uncertainty
 from vlogmine_catalog.schema import indexable, joined, parted, storable
-from vlogmine_core import keys
-from vlogmine_core.annotations import Answers, answers_of
+from vlogmine_core.answers.annotations import Answers, answers_of
 from vlogmine_core.events_pb2 import Clip
 from vlogmine_core.identity import name_of
 from vlogmine_core.records import Record, clip_record
-from vlogmine_core.store import Store, load
+from vlogmine_core.storage import keys
+from vlogmine_core.storage.store import Store, load
 from vlogmine_core.stored_pb2 import Labels, Manifest, Source
 
 log = logging.getLogger("vlogmine.index")

@@ -6,14 +6,15 @@ from functools import partial
 from vlogmine_catalog.index import Index
 from vlogmine_catalog.stage import record_dead_letter, record_video
 from vlogmine_catalog.video_yields import yields_of
-from vlogmine_core import keys, metrics
 from vlogmine_core.events_pb2 import ClipsLabelled, DeadLetter, VideoYield
 from vlogmine_core.kafka.handling import Stage, patiently
 from vlogmine_core.kafka.service import Service, in_worker
 from vlogmine_core.kafka.topics import topic_of
+from vlogmine_core.monitoring import metrics
 from vlogmine_core.outcomes import DropReason
 from vlogmine_core.settings import Settings
-from vlogmine_core.store import Store
+from vlogmine_core.storage import keys
+from vlogmine_core.storage.store import Store
 from vlogmine_core.stored_pb2 import Manifest
 from vlogmine_core.times import to_seconds
 from vlogmine_core.workers import Report

@@ -3,16 +3,16 @@
 from collections.abc import Callable, Sequence
 from contextlib import suppress
 
-from vlogmine_core import keys
-from vlogmine_core.annotations import batches_of
-from vlogmine_core.erasures import ErasedError, refuse_erased, unless_erased
+from vlogmine_core.answers.annotations import batches_of
 from vlogmine_core.errors import InputError
 from vlogmine_core.events_pb2 import Clip, ClipsLabelled, DeadLetter, Media, Video
 from vlogmine_core.identity import uploader_of
 from vlogmine_core.kafka.topics import VideoEvent, parse, topic_named
-from vlogmine_core.ledger import is_finished, manifest_of, save_source, settle, video_file
 from vlogmine_core.settings import Settings
-from vlogmine_core.store import Store, load, save
+from vlogmine_core.storage import keys
+from vlogmine_core.storage.erasures import ErasedError, refuse_erased, unless_erased
+from vlogmine_core.storage.ledger import is_finished, manifest_of, save_source, settle, video_file
+from vlogmine_core.storage.store import Store, load, save
 from vlogmine_core.stored_pb2 import Manifest, Samples, Source
 
 

@@ -18,7 +18,7 @@ from vlogmine_core.kafka.clients import heartbeat_seconds
 from vlogmine_core.kafka.handling import patiently
 from vlogmine_core.kafka.reading import read_partition
 from vlogmine_core.kafka.topics import YIELD_APP, YIELD_TABLE, key_of, topic_of
-from vlogmine_core.server_settings import KafkaSettings
+from vlogmine_core.settings.servers import KafkaSettings
 
 COUNTS = ("videos", "videos_with_kept_clips", "clips", "kept_clips", "kept_us")
 log = logging.getLogger(__name__)

@@ -6,8 +6,8 @@ from collections.abc import Callable, Sequence
 from vlogmine_classifier.loading import LazyEncoder, LoadedHead, LocalModels, shipped_heads
 from vlogmine_core.errors import InputError, SetupError
 from vlogmine_core.learning_pb2 import ModelVersion
-from vlogmine_core.registry import ENCODER, Registry
 from vlogmine_core.settings import ClassifierSettings
+from vlogmine_core.storage.registry import ENCODER, Registry
 
 Part = LazyEncoder | LoadedHead
 

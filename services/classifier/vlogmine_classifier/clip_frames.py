@@ -8,8 +8,8 @@ import numpy as np
 from vlogmine_classifier.key_frames import key_frames
 from vlogmine_core.features import Floats, frames_of
 from vlogmine_core.models import GIVEN_HANDLING, Models
-from vlogmine_core.samples import spread
 from vlogmine_core.stored_pb2 import Bars, Features, Sample
+from vlogmine_core.video.samples import spread
 
 MIN_PROBES = 2
 KEY_FRAMES_A_PROBE = 4

@@ -10,11 +10,11 @@ from vlogmine_core.boxes import without_bars
 from vlogmine_core.errors import SetupError
 from vlogmine_core.identity import video_id
 from vlogmine_core.records import TOUCHING
-from vlogmine_core.samples import picture_of
-from vlogmine_core.store import atomic_write
+from vlogmine_core.storage.store import atomic_write
 from vlogmine_core.stored_pb2 import FutureHands, HandState, Labels, Sample
 from vlogmine_core.times import to_seconds
 from vlogmine_core.video.picture import Picture
+from vlogmine_core.video.samples import picture_of
 from vlogmine_core.vocabulary import MAP_SIDE
 
 FREE, IN_CONTACT, AHEAD = (70, 190, 255), (255, 140, 0), (255, 0, 200)

@@ -6,8 +6,8 @@ import cv2
 import numpy as np
 
 from vlogmine_core.features import GRID_SIDE, Floats
-from vlogmine_core.samples import picture_of
 from vlogmine_core.stored_pb2 import Sample
+from vlogmine_core.video.samples import picture_of
 
 CELL_SIDE = 4  # thumbnail pixels to a side of one of the encoder's patches
 MIN_CHANGE = 12.0  # of 255, in the patch that changed most

@@ -8,13 +8,13 @@ from vlogmine_classifier.anticipation import futures
 from vlogmine_classifier.clip_frames import ClipFrames, smooth
 from vlogmine_classifier.hands import find_hands, restate
 from vlogmine_classifier.tracks import figures_of, follow, tracks_of
+from vlogmine_core.answers.tasks import FORECASTS
 from vlogmine_core.features import Floats
 from vlogmine_core.models import AT_ANY_MOMENT, Models
 from vlogmine_core.records import likeliest
-from vlogmine_core.sampling import Sampled
 from vlogmine_core.stored_pb2 import Features, Labels, VerbSpan
-from vlogmine_core.tasks import FORECASTS
 from vlogmine_core.times import SECOND
+from vlogmine_core.video.sampling import Sampled
 
 SPAN_SAMPLES = 4  # about as many seconds
 SPAN_VERBS = 5

@@ -10,12 +10,12 @@ from vlogmine_classifier.devices import Device, choose_device, open_session
 from vlogmine_classifier.encoder.session import Encoder
 from vlogmine_classifier.encoder.variants import Form, model_path
 from vlogmine_core import shipped
+from vlogmine_core.answers.tasks import HEADS
 from vlogmine_core.errors import InputError, SetupError
 from vlogmine_core.features import Floats, FrameFeatures, head_inputs
-from vlogmine_core.registry import ENCODER
 from vlogmine_core.settings import ClassifierSettings
+from vlogmine_core.storage.registry import ENCODER
 from vlogmine_core.stored_pb2 import Sample
-from vlogmine_core.tasks import HEADS
 
 FORMS: dict[Device, Form] = {"cpu": "int8", "cuda": "fp16"}
 

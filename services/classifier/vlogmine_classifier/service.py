@@ -12,8 +12,8 @@ from vlogmine_core.events_pb2 import ClipsFiltered, ClipsSegmented, VideoCandida
 from vlogmine_core.kafka.handling import Stage, patiently
 from vlogmine_core.kafka.service import Service, Task, copies_for_half_the_work, unless_finished
 from vlogmine_core.models import Models
-from vlogmine_core.registry import Registry
-from vlogmine_core.store import Store
+from vlogmine_core.storage.registry import Registry
+from vlogmine_core.storage.store import Store
 
 # The store is asked, since each copy must hear of a change, also of one made while it was away.
 REFRESH_SECONDS = 1.0

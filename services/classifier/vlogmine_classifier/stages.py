@@ -5,8 +5,6 @@ from contextlib import AbstractContextManager, ExitStack, contextmanager
 
 from vlogmine_classifier.clip_frames import ClipFrames
 from vlogmine_classifier.labelling import labels_of
-from vlogmine_core import keys
-from vlogmine_core.dense import dense_samples
 from vlogmine_core.events_pb2 import (
     Clip,
     ClipsFiltered,
@@ -16,14 +14,16 @@ from vlogmine_core.events_pb2 import (
     Video,
 )
 from vlogmine_core.features import load_features
-from vlogmine_core.ledger import video_file
 from vlogmine_core.models import Models
 from vlogmine_core.outcomes import DropReason
-from vlogmine_core.samples import with_known_bars
 from vlogmine_core.settings import Limits, Settings
-from vlogmine_core.store import Store, load, save
+from vlogmine_core.storage import keys
+from vlogmine_core.storage.ledger import video_file
+from vlogmine_core.storage.store import Store, load, save
 from vlogmine_core.stored_pb2 import Manifest, Sample, Samples
+from vlogmine_core.video.dense import dense_samples
 from vlogmine_core.video.reader import VideoReader
+from vlogmine_core.video.samples import with_known_bars
 
 
 def filter_clips(

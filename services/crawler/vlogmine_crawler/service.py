@@ -6,13 +6,13 @@ from contextlib import closing
 from functools import partial
 from pathlib import Path
 
-from vlogmine_core import metrics, readings
-from vlogmine_core.erasures import ErasedError
 from vlogmine_core.events_pb2 import Video, VideoFetched, VideoScored
 from vlogmine_core.kafka.clients import Sender, letter_of
 from vlogmine_core.kafka.handling import Stage, patiently
 from vlogmine_core.kafka.service import Service
-from vlogmine_core.store import FolderStore, Store
+from vlogmine_core.monitoring import metrics, readings
+from vlogmine_core.storage.erasures import ErasedError
+from vlogmine_core.storage.store import FolderStore, Store
 from vlogmine_crawler.discovery.thumbnails import Gate
 from vlogmine_crawler.downloads.backlog import require_short_backlog
 from vlogmine_crawler.downloads.stage import Downloader

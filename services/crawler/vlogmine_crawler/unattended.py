@@ -6,15 +6,15 @@ from collections.abc import Callable
 from contextlib import closing
 from functools import partial
 
-from vlogmine_core import metrics
-from vlogmine_core.erasures import ErasedError, sieve
 from vlogmine_core.errors import InputError, OutageError, VlogmineError
 from vlogmine_core.events_pb2 import Video, VideoFetched, VideoScored, Yield
 from vlogmine_core.identity import is_local
 from vlogmine_core.kafka.clients import Sender, letter_of
 from vlogmine_core.kafka.handling import patiently
 from vlogmine_core.kafka.service import Service, Task
-from vlogmine_core.store import Store
+from vlogmine_core.monitoring import metrics
+from vlogmine_core.storage.erasures import ErasedError, sieve
+from vlogmine_core.storage.store import Store
 from vlogmine_crawler.budget import tallies, yield_feed
 from vlogmine_crawler.budget.queue import Queue
 from vlogmine_crawler.budget.results import collect, record_miss

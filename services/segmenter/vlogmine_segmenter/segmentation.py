@@ -5,10 +5,10 @@ from collections.abc import Callable, Iterable, Iterator
 import cv2
 
 from vlogmine_core.events_pb2 import Segmentation
-from vlogmine_core.samples import MidSecondPicker, Picked
 from vlogmine_core.settings import SegmenterSettings
 from vlogmine_core.times import to_us
 from vlogmine_core.video.reader import TimedFrame, VideoReader
+from vlogmine_core.video.samples import MidSecondPicker, Picked
 from vlogmine_segmenter.edits import FindOnsets, find_edits
 from vlogmine_segmenter.evidence import Evidence, measure, weigh
 from vlogmine_segmenter.forest import Forests, shipped_forests

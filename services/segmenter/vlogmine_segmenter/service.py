@@ -6,7 +6,7 @@ from vlogmine_core.events_pb2 import ClipsSegmented, VideoFetched
 from vlogmine_core.kafka.handling import Stage
 from vlogmine_core.kafka.service import Service, in_worker, unless_finished
 from vlogmine_core.settings import Settings
-from vlogmine_core.store import Store
+from vlogmine_core.storage.store import Store
 from vlogmine_core.workers import Report
 
 

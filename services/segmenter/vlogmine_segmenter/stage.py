@@ -5,17 +5,17 @@ from bisect import bisect_left
 from collections.abc import Callable
 from typing import BinaryIO
 
-from vlogmine_core import keys
 from vlogmine_core.events_pb2 import Clip, ClipsSegmented, Footage, Segment, VideoFetched
 from vlogmine_core.identity import clip_id
-from vlogmine_core.ledger import video_file
 from vlogmine_core.outcomes import DropReason
-from vlogmine_core.samples import sample_frame
 from vlogmine_core.settings import Settings
-from vlogmine_core.store import Store, save
+from vlogmine_core.storage import keys
+from vlogmine_core.storage.ledger import video_file
+from vlogmine_core.storage.store import Store, save
 from vlogmine_core.stored_pb2 import Sample, Samples
 from vlogmine_core.times import to_us
 from vlogmine_core.video.reader import VideoReader
+from vlogmine_core.video.samples import sample_frame
 from vlogmine_segmenter.segmentation import segment_video
 
 

@@ -7,14 +7,14 @@ from functools import partial
 
 from prometheus_client import Counter
 
+from vlogmine_core.answers.tasks import HEADS, TASKS
 from vlogmine_core.client import RemoteModels
 from vlogmine_core.kafka.handling import Stage
 from vlogmine_core.kafka.service import Service
 from vlogmine_core.learning_pb2 import AnnotationsAdded, ModelPublished, ModelVersion
-from vlogmine_core.registry import ENCODER, Registry
 from vlogmine_core.settings import GrpcSettings, Settings
-from vlogmine_core.store import Store
-from vlogmine_core.tasks import HEADS, TASKS
+from vlogmine_core.storage.registry import ENCODER, Registry
+from vlogmine_core.storage.store import Store
 from vlogmine_core.workers import Report, Workers
 
 STALL_SECONDS = 1800.0  # a head reports only when it is done

@@ -10,16 +10,17 @@ from typer.testing import CliRunner
 from tests.catalog.exporting.numbered import write_numbered
 from vlogmine.commands import app
 from vlogmine.dataset.export import export
-from vlogmine_core import identity, keys, vocabulary
-from vlogmine_core.annotations import add_annotations, add_review
+from vlogmine_core import identity, vocabulary
+from vlogmine_core.answers.annotations import add_annotations, add_review
 from vlogmine_core.events_pb2 import Clip, Segment, Video
 from vlogmine_core.learning_pb2 import Annotation
-from vlogmine_core.ledger import save_source
 from vlogmine_core.review_pb2 import Review
 from vlogmine_core.settings import load_settings
-from vlogmine_core.store import save
+from vlogmine_core.storage import keys
+from vlogmine_core.storage.ledger import save_source
+from vlogmine_core.storage.store import save
+from vlogmine_core.storage.workspace import Workspace
 from vlogmine_core.stored_pb2 import HandState, Labels, Manifest, Source
-from vlogmine_core.workspace import Workspace
 
 FRAME_US = 40_000
 SPANS = ((3, 60), (60, 115))  # of frames

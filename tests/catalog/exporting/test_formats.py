@@ -21,9 +21,9 @@ from tests.catalog.exporting.numbered import numbers_in
 from vlogmine_catalog.exporting.card import as_text
 from vlogmine_catalog.exporting.formats import parquet
 from vlogmine_core import identity, vocabulary
-from vlogmine_core.annotations import batches_of
+from vlogmine_core.answers.annotations import batches_of
+from vlogmine_core.answers.votes import verdicts
 from vlogmine_core.stored_pb2 import Labels
-from vlogmine_core.votes import verdicts
 
 TITLE = '=HYPERLINK("http://example.com")\n# <b>Café</b> | [a](b) `c` \u2028![d](e)'
 MARKDOWN = MarkdownIt("commonmark").enable(["table", "strikethrough"])

@@ -22,7 +22,7 @@ from vlogmine_catalog.exporting.request import Request
 from vlogmine_catalog.exporting.targets import claim
 from vlogmine_core.errors import SetupError
 from vlogmine_core.identity import clip_span
-from vlogmine_core.workspace import Workspace
+from vlogmine_core.storage.workspace import Workspace
 
 FOLDERS = ("folder", "webdataset", "vlog")
 SHORT = [(n, n + 10) for n in range(0, 120, 10)]

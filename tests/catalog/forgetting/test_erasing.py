@@ -20,14 +20,14 @@ from vlogmine.workspace.opening import erasing_mark
 from vlogmine_catalog.forgetting import _stand_in
 from vlogmine_catalog.search.shards import Shards
 from vlogmine_catalog.selection import Selection
-from vlogmine_core import keys
-from vlogmine_core.annotations import undo_review
-from vlogmine_core.erasures import is_erased
+from vlogmine_core.answers.annotations import undo_review
 from vlogmine_core.errors import InputError, SetupError
 from vlogmine_core.events_pb2 import DeadLetter, Video
 from vlogmine_core.identity import split_of
-from vlogmine_core.ledger import manifest_of, save_source
-from vlogmine_core.store import save
+from vlogmine_core.storage import keys
+from vlogmine_core.storage.erasures import is_erased
+from vlogmine_core.storage.ledger import manifest_of, save_source
+from vlogmine_core.storage.store import save
 from vlogmine_core.stored_pb2 import Source
 from vlogmine_crawler.intake.local_files import identify
 

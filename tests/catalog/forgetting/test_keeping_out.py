@@ -17,11 +17,11 @@ from vlogmine.mining.runs import Watcher
 from vlogmine.workspace.locating import settings_of
 from vlogmine.workspace.opening import opened
 from vlogmine_catalog.stage import record_failure, record_video
-from vlogmine_core.erasures import ErasedError, unless_erased
 from vlogmine_core.events_pb2 import ClipsLabelled, Video, VideoFetched, VideoScored
 from vlogmine_core.identity import video_id
 from vlogmine_core.outcomes import DropReason
-from vlogmine_core.workspace import Workspace
+from vlogmine_core.storage.erasures import ErasedError, unless_erased
+from vlogmine_core.storage.workspace import Workspace
 from vlogmine_crawler.downloads.stage import fetch_video
 from vlogmine_crawler.intake.admission import admit
 from vlogmine_segmenter.stage import segment_clips

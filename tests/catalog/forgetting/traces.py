@@ -7,7 +7,7 @@ from sqlalchemy import select
 
 from vlogmine_catalog.index import Index
 from vlogmine_catalog.schema import records
-from vlogmine_core.server_settings import CatalogSettings
+from vlogmine_core.settings.servers import CatalogSettings
 
 
 def traces(workspace, *texts):

@@ -12,16 +12,17 @@ from typer.testing import CliRunner
 from tests.videos import write_video
 from vlogmine.commands.importing import import_
 from vlogmine.commands.options import exit_statuses
-from vlogmine_core import identity, keys
-from vlogmine_core.annotations import batches_of
+from vlogmine_core import identity
+from vlogmine_core.answers.annotations import batches_of
+from vlogmine_core.answers.votes import verdicts
 from vlogmine_core.events_pb2 import Clip, Segment, Video
-from vlogmine_core.ledger import save_source
-from vlogmine_core.samples import picture_of
 from vlogmine_core.settings import load_settings
-from vlogmine_core.store import load, save
+from vlogmine_core.storage import keys
+from vlogmine_core.storage.ledger import save_source
+from vlogmine_core.storage.store import load, save
+from vlogmine_core.storage.workspace import Workspace
 from vlogmine_core.stored_pb2 import Manifest, Sample, Samples, Source
-from vlogmine_core.votes import verdicts
-from vlogmine_core.workspace import Workspace
+from vlogmine_core.video.samples import picture_of
 
 app = typer.Typer()
 app.command()(exit_statuses()(import_))

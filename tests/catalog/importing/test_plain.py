@@ -6,11 +6,11 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from vlogmine_catalog.importing.answers import time_us
-from vlogmine_core import keys
 from vlogmine_core.errors import InputError
 from vlogmine_core.kafka import clients
 from vlogmine_core.learning_pb2 import CustomClass
-from vlogmine_core.store import save
+from vlogmine_core.storage import keys
+from vlogmine_core.storage.store import save
 
 HEADER = "source,start_seconds,end_seconds,annotator,task,label\n"
 CLEAN = f"""{HEADER}a.mp4,0.5,2.25,w1,interaction,yes

@@ -6,10 +6,10 @@ import numpy as np
 import pytest
 
 from vlogmine_catalog.importing.formats.epic_words import KITCHEN_OBJECTS, object_of, verbs_of
-from vlogmine_core.annotations import annotated_videos
+from vlogmine_core.answers.annotations import annotated_videos
+from vlogmine_core.answers.votes import verdicts
 from vlogmine_core.identity import split_of
 from vlogmine_core.vocabulary import OBJECTS, VERBS
-from vlogmine_core.votes import verdicts
 
 
 def test_epic_kitchens_with_a_video_and_with_frames(desk, shared_data):

@@ -15,14 +15,15 @@ from vlogmine.workspace.locating import settings_of
 from vlogmine.workspace.opening import opened
 from vlogmine_catalog.web.app import create_app
 from vlogmine_catalog.web.site import Site
-from vlogmine_core import keys, vocabulary
+from vlogmine_core import vocabulary
 from vlogmine_core.events_pb2 import Media, Segment, Video
 from vlogmine_core.identity import clip_id
-from vlogmine_core.ledger import save_source
-from vlogmine_core.store import save
+from vlogmine_core.storage import keys
+from vlogmine_core.storage.ledger import save_source
+from vlogmine_core.storage.store import save
+from vlogmine_core.storage.workspace import Workspace
 from vlogmine_core.stored_pb2 import HandState, Labels, Manifest, Sample, Samples, Source
 from vlogmine_core.times import SECOND
-from vlogmine_core.workspace import Workspace
 
 JPEG = cv2.imencode(".jpg", backdrop(0, 64, 36))[1].tobytes()
 

@@ -7,11 +7,11 @@ from vlogmine_catalog.corrections import ADULT, correct
 from vlogmine_catalog.forgetting import Holdings, erase
 from vlogmine_catalog.review.other_objects import other_objects
 from vlogmine_catalog.selection import Selection
-from vlogmine_core import keys
-from vlogmine_core.annotations import batches_of
+from vlogmine_core.answers.annotations import batches_of
+from vlogmine_core.answers.votes import Verdict, verdicts
 from vlogmine_core.erasure_pb2 import Erasure
 from vlogmine_core.events_pb2 import Clip, Segment
-from vlogmine_core.votes import Verdict, verdicts
+from vlogmine_core.storage import keys
 
 
 def listed(place, fate="all"):

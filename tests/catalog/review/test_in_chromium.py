@@ -6,7 +6,7 @@ from tests.catalog.web.sites import chromium
 from tests.videos import shot, write_video
 from vlogmine_catalog.review.other_objects import other_objects
 from vlogmine_catalog.selection import Selection
-from vlogmine_core.annotations import annotated_videos, answers_of
+from vlogmine_core.answers.annotations import annotated_videos, answers_of
 from vlogmine_core.errors import OutageError
 from vlogmine_core.identity import video_id
 

@@ -3,7 +3,7 @@ import sqlalchemy as sql
 from tests.catalog.review.desks import Person, add_video, client_of
 from vlogmine_catalog.review import history, queue, subjects
 from vlogmine_catalog.schema import clips
-from vlogmine_core.annotations import add_annotations
+from vlogmine_core.answers.annotations import add_annotations
 from vlogmine_core.learning_pb2 import Annotation
 
 YES = ("interaction",)

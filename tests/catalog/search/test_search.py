@@ -6,8 +6,8 @@ from benchmarks.big_catalog import make_up
 from tests.catalog.catalogs import flag, ids, vector_of
 from vlogmine_catalog.search import Search, ranking, shards
 from vlogmine_catalog.selection import Selection
-from vlogmine_core import keys
 from vlogmine_core.errors import InputError
+from vlogmine_core.storage import keys
 
 ALL, KEPT = Selection(fate="all"), Selection()
 

@@ -15,12 +15,13 @@ from vlogmine_catalog.selection import Selection
 from vlogmine_catalog.statistics import columns, keeping
 from vlogmine_catalog.web.app import create_app
 from vlogmine_catalog.web.site import Site
-from vlogmine_core import keys, vocabulary
-from vlogmine_core.annotations import add_review
+from vlogmine_core import vocabulary
+from vlogmine_core.answers.annotations import add_review
 from vlogmine_core.learning_pb2 import Annotation
-from vlogmine_core.ledger import manifest_of
 from vlogmine_core.review_pb2 import Review
-from vlogmine_core.store import save
+from vlogmine_core.storage import keys
+from vlogmine_core.storage.ledger import manifest_of
+from vlogmine_core.storage.store import save
 from vlogmine_core.times import to_us
 
 

@@ -17,18 +17,18 @@ from vlogmine_catalog.search import Search
 from vlogmine_catalog.web.listening import address, listen
 from vlogmine_catalog.web.server import serving
 from vlogmine_catalog.web.site import Site
-from vlogmine_core import keys
-from vlogmine_core.annotations import add_review
+from vlogmine_core.answers.annotations import add_review
 from vlogmine_core.events_pb2 import Clip, Segment
 from vlogmine_core.features import PATCH_SHAPE, PATCH_WIDTH, POOLED_WIDTH
 from vlogmine_core.identity import clip_id, clip_span, video_id
-from vlogmine_core.ledger import save_source
 from vlogmine_core.review_pb2 import Review
 from vlogmine_core.settings import Settings
-from vlogmine_core.store import save
+from vlogmine_core.storage import keys
+from vlogmine_core.storage.ledger import save_source
+from vlogmine_core.storage.store import save
+from vlogmine_core.storage.workspace import Workspace
 from vlogmine_core.stored_pb2 import Features, Labels, Manifest, Sample, Samples, Source
 from vlogmine_core.times import SECOND
-from vlogmine_core.workspace import Workspace
 
 MARKUP = '<img src=x onerror="document.title=1"> & more'
 FPS, SECONDS = 20, 10

@@ -14,11 +14,11 @@ from tests.waiting import wait_for
 from vlogmine.learning.late_labels import labelling
 from vlogmine_classifier.serving import server
 from vlogmine_core.events_pb2 import Video
-from vlogmine_core.ledger import save_source
-from vlogmine_core.server_settings import StoreSettings
 from vlogmine_core.settings import Settings
+from vlogmine_core.settings.servers import StoreSettings
+from vlogmine_core.storage.ledger import save_source
+from vlogmine_core.storage.workspace import Workspace
 from vlogmine_core.stored_pb2 import Source
-from vlogmine_core.workspace import Workspace
 
 
 def test_it_refuses_what_it_cannot_serve(tmp_path):

@@ -11,8 +11,8 @@ from tests.waiting import wait_for
 from vlogmine_core.errors import SetupError
 from vlogmine_core.events_pb2 import Video
 from vlogmine_core.learning_pb2 import ModelVersion
-from vlogmine_core.ledger import save_source
-from vlogmine_core.registry import Registry
+from vlogmine_core.storage.ledger import save_source
+from vlogmine_core.storage.registry import Registry
 from vlogmine_core.stored_pb2 import Source
 
 expect.set_options(timeout=30_000)

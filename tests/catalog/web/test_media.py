@@ -8,7 +8,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from tests.catalog.web.sites import FPS, film, served
-from vlogmine_core import keys
+from vlogmine_core.storage import keys
 
 
 @pytest.fixture(scope="module")

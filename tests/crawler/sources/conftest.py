@@ -6,7 +6,7 @@ import pytest
 from tests.crawler.crawls import open_web
 from tests.crawler.sources import stand_ins
 from vlogmine_core.settings import Settings
-from vlogmine_core.source_settings import SourceSettings
+from vlogmine_core.settings.sources import SourceSettings
 from vlogmine_crawler.sources import open_source
 
 

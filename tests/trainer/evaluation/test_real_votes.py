@@ -7,7 +7,7 @@ import pytest
 from pytest import approx
 
 from tests.trainer.evaluation.cases import outcomes
-from vlogmine_core.co_occurrence import symmetric
+from vlogmine_core.answers.co_occurrence import symmetric
 from vlogmine_trainer.evaluation import verbs
 from vlogmine_trainer.evaluation.report import describe
 

@@ -5,7 +5,7 @@ from typing import Any
 import pyarrow as pa
 
 from vlogmine_catalog.exporting.census import MAPS, Census
-from vlogmine_core.tasks import TASKS
+from vlogmine_core.answers.tasks import TASKS
 
 TEXT, NUMBER, WHOLE, TRUTH = pa.string(), pa.float64(), pa.int64(), pa.bool_()
 # Every export has a column for these, whether or not they had a say.

@@ -24,10 +24,10 @@ from vlogmine_catalog.exporting.request import STANDARD_OUTPUT, Export, Request
 from vlogmine_catalog.exporting.targets import Folder, claim, scratch_beside
 from vlogmine_catalog.inventory import Failure
 from vlogmine_catalog.reading import Catalog
-from vlogmine_core import keys
 from vlogmine_core.errors import SetupError
 from vlogmine_core.identity import clip_span
-from vlogmine_core.store import Store, atomic_write
+from vlogmine_core.storage import keys
+from vlogmine_core.storage.store import Store, atomic_write
 
 if TYPE_CHECKING:
     from vlogmine_catalog.exporting.media import Cutter

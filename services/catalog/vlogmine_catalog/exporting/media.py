@@ -14,9 +14,9 @@ from vlogmine_catalog.reading import Catalog
 from vlogmine_core.cores import cores
 from vlogmine_core.errors import InputError
 from vlogmine_core.identity import name_of
-from vlogmine_core.ledger import video_file
 from vlogmine_core.settings import Limits
-from vlogmine_core.store import Store
+from vlogmine_core.storage.ledger import video_file
+from vlogmine_core.storage.store import Store
 from vlogmine_core.workers import Workers
 
 MOST_THREADS = 16  # x264 gains little from more

@@ -12,7 +12,7 @@ from typing import BinaryIO, NamedTuple
 from filelock import FileLock, Timeout
 
 from vlogmine_core.errors import SetupError
-from vlogmine_core.store import atomic_write
+from vlogmine_core.storage.store import atomic_write
 
 FORMAT_VERSION = 1
 STATE = ".vlogmine-export"

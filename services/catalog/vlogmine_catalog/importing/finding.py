@@ -14,12 +14,12 @@ from urllib.parse import unquote
 
 from vlogmine_catalog.importing.answers import Place, Span
 from vlogmine_catalog.inventory import Entry, Inventory
-from vlogmine_core.erasures import ErasedError
 from vlogmine_core.errors import InputError
 from vlogmine_core.events_pb2 import Video
 from vlogmine_core.identity import name_of, printable, video_id
+from vlogmine_core.storage.erasures import ErasedError
 from vlogmine_core.stored_pb2 import Manifest
-from vlogmine_core.suffixes import IMAGE_SUFFIXES, VIDEO_SUFFIXES
+from vlogmine_core.video.suffixes import IMAGE_SUFFIXES, VIDEO_SUFFIXES
 
 MEDIA_SUFFIXES = VIDEO_SUFFIXES | IMAGE_SUFFIXES
 INDEXED_PARTS = 3  # of a path, from its end: VLOG has 113,839 files named clip.mp4

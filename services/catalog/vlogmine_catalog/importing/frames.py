@@ -11,12 +11,12 @@ from typing import NamedTuple
 from vlogmine_catalog.importing.answers import Span
 from vlogmine_core.errors import InputError
 from vlogmine_core.identity import printable
-from vlogmine_core.samples import MidSecondPicker, Picked, sample_file, sample_frame, spread
 from vlogmine_core.settings import Limits
 from vlogmine_core.stored_pb2 import Sample
-from vlogmine_core.suffixes import IMAGE_SUFFIXES
 from vlogmine_core.times import SECOND, to_seconds
 from vlogmine_core.video.reader import TimedFrame, VideoReader
+from vlogmine_core.video.samples import MidSecondPicker, Picked, sample_file, sample_frame, spread
+from vlogmine_core.video.suffixes import IMAGE_SUFFIXES
 from vlogmine_core.workers import Report
 
 MOST_SAMPLES = 60

@@ -12,13 +12,13 @@ from vlogmine_catalog.importing.finding import Finder, Subject
 from vlogmine_catalog.importing.formats import FORMATS, format_of
 from vlogmine_catalog.importing.labels import LabelMatcher, Vote
 from vlogmine_catalog.importing.placing import Placer, Ranges
-from vlogmine_core.annotations import add_annotations, batches_of, unseen
-from vlogmine_core.erasures import ErasedError, sieve, unless_erased
+from vlogmine_core.answers.annotations import add_annotations, batches_of, unseen
 from vlogmine_core.errors import InputError
 from vlogmine_core.events_pb2 import Video
 from vlogmine_core.identity import printable, uploader_of
 from vlogmine_core.learning_pb2 import Annotation, Annotations
-from vlogmine_core.store import Store
+from vlogmine_core.storage.erasures import ErasedError, sieve, unless_erased
+from vlogmine_core.storage.store import Store
 
 NOBODY = "unnamed"
 FORGOTTEN = "about a video or an uploader that was forgotten"

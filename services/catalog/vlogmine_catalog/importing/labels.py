@@ -7,9 +7,9 @@ from dataclasses import dataclass, field
 
 from vlogmine_catalog.importing.answers import Choice, folded
 from vlogmine_catalog.importing.boxes import boxes_in
+from vlogmine_core.answers.tasks import TASKS, Task
 from vlogmine_core.errors import InputError, SetupError
 from vlogmine_core.learning_pb2 import Box
-from vlogmine_core.tasks import TASKS, Task
 
 TASK_ALIASES = {
     "interaction": ("relevance", "clip_relevance", "relevant"),

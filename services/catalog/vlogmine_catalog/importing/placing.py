@@ -15,17 +15,17 @@ from vlogmine_catalog.importing.frames import (
     take_frames,
     within_video,
 )
-from vlogmine_core import keys
-from vlogmine_core.annotations import batches_of
+from vlogmine_core.answers.annotations import batches_of
 from vlogmine_core.errors import InputError
 from vlogmine_core.events_pb2 import Video
 from vlogmine_core.identity import is_local, name_of, path_of, video_id
-from vlogmine_core.ledger import video_file
 from vlogmine_core.settings import Limits
-from vlogmine_core.store import Store, load, save
+from vlogmine_core.storage import keys
+from vlogmine_core.storage.ledger import video_file
+from vlogmine_core.storage.store import Store, load, save
 from vlogmine_core.stored_pb2 import Samples
-from vlogmine_core.suffixes import IMAGE_SUFFIXES
 from vlogmine_core.times import SECOND
+from vlogmine_core.video.suffixes import IMAGE_SUFFIXES
 from vlogmine_core.workers import Workers
 
 SNAP_US = SECOND // 20  # a clip's times, rounded to tenths, still mean that clip

@@ -5,12 +5,12 @@ import threading
 from functools import cached_property
 from typing import TYPE_CHECKING
 
-from vlogmine_core import keys
-from vlogmine_core.annotations import REVIEW
+from vlogmine_core.answers.annotations import REVIEW
 from vlogmine_core.errors import SetupError, VlogmineError
 from vlogmine_core.learning_pb2 import AnnotationsAdded
-from vlogmine_core.server_settings import KafkaSettings
-from vlogmine_core.store import Store
+from vlogmine_core.settings.servers import KafkaSettings
+from vlogmine_core.storage import keys
+from vlogmine_core.storage.store import Store
 
 if TYPE_CHECKING:
     from vlogmine_core.kafka.clients import Cluster

@@ -4,13 +4,13 @@ from vlogmine_catalog.importing.answers import folded
 from vlogmine_catalog.review.forms import Answer
 from vlogmine_catalog.review.questions import QUESTIONS
 from vlogmine_catalog.review.tallies import Tally
+from vlogmine_core.answers.tasks import Task
 from vlogmine_core.errors import InputError
 from vlogmine_core.events_pb2 import Segment
 from vlogmine_core.identity import uploader_of
 from vlogmine_core.learning_pb2 import Annotation
 from vlogmine_core.review_pb2 import Review
 from vlogmine_core.stored_pb2 import Manifest
-from vlogmine_core.tasks import Task
 
 
 def review_of(answer: Answer, task: Task, manifest: Manifest, tally: Tally | None) -> Review:

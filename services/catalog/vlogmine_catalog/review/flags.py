@@ -7,11 +7,11 @@ import sqlalchemy as sql
 
 from vlogmine_catalog.index import Index
 from vlogmine_catalog.schema import videos
-from vlogmine_core.annotations import Answers, answers_of
+from vlogmine_core.answers.annotations import Answers, answers_of
 from vlogmine_core.identity import uploader_of
-from vlogmine_core.ledger import manifest_of
 from vlogmine_core.review_pb2 import Review
-from vlogmine_core.store import Store
+from vlogmine_core.storage.ledger import manifest_of
+from vlogmine_core.storage.store import Store
 from vlogmine_core.stored_pb2 import Manifest
 
 SLACK_US = 300_000  # by which a new encoding may move a time

@@ -16,11 +16,11 @@ from vlogmine_catalog.review.board import Board
 from vlogmine_catalog.review.questions import QUESTIONS
 from vlogmine_catalog.review.tallies import Indexed, ItemKey, Tally, tallies_of, video_of
 from vlogmine_catalog.schema import clips, objects, videos
-from vlogmine_core.annotations import answers_of
+from vlogmine_core.answers.annotations import answers_of
 from vlogmine_core.errors import VlogmineError
-from vlogmine_core.ledger import manifest_of
 from vlogmine_core.review_pb2 import Review
-from vlogmine_core.store import FolderStore, Store
+from vlogmine_core.storage.ledger import manifest_of
+from vlogmine_core.storage.store import FolderStore, Store
 
 log = logging.getLogger("vlogmine.review")
 AT_ONCE = 100  # videos, which a request can wait for

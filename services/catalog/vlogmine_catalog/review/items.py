@@ -7,14 +7,14 @@ from vlogmine_catalog.inventory import Entry
 from vlogmine_catalog.reading import Catalog
 from vlogmine_catalog.review.queue import Pick
 from vlogmine_catalog.review.tallies import video_of
-from vlogmine_core import keys
 from vlogmine_core.identity import name_of
 from vlogmine_core.outcomes import DropReason
 from vlogmine_core.records import Record, likeliest
-from vlogmine_core.samples import spread
-from vlogmine_core.store import Store, load
+from vlogmine_core.storage import keys
+from vlogmine_core.storage.store import Store, load
 from vlogmine_core.stored_pb2 import Samples
 from vlogmine_core.times import clock, to_seconds, to_us
+from vlogmine_core.video.samples import spread
 
 STRIP = 6  # frames under a clip
 SHEET = 4  # pictures of a video

@@ -4,9 +4,9 @@ import sqlalchemy as sql
 
 from vlogmine_catalog.reading import Catalog
 from vlogmine_catalog.schema import clips, joined
-from vlogmine_core.annotations import VOTING, answers_of
+from vlogmine_core.answers.annotations import VOTING, answers_of
 from vlogmine_core.identity import clip_id
-from vlogmine_core.store import Store
+from vlogmine_core.storage.store import Store
 
 
 def other_objects(catalog: Catalog, store: Store) -> dict[str, set[str]]:

@@ -4,7 +4,7 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Any
 
-from vlogmine_core.tasks import Task
+from vlogmine_core.answers.tasks import Task
 
 CHOICE_KEYS = "123456789"
 

@@ -20,12 +20,12 @@ from vlogmine_catalog.review.queue import SAMPLE_EVERY, Queue
 from vlogmine_catalog.review.subjects import Subjects
 from vlogmine_catalog.review.tallies import key_of
 from vlogmine_catalog.web.site import Site
-from vlogmine_core import keys
-from vlogmine_core.annotations import add_review, undo_review
-from vlogmine_core.ledger import manifest_of
+from vlogmine_core.answers.annotations import add_review, undo_review
+from vlogmine_core.answers.tasks import tasks_of
 from vlogmine_core.review_pb2 import Review
-from vlogmine_core.store import Store
-from vlogmine_core.tasks import tasks_of
+from vlogmine_core.storage import keys
+from vlogmine_core.storage.ledger import manifest_of
+from vlogmine_core.storage.store import Store
 
 LISTED = 30
 

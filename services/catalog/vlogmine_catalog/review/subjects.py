@@ -11,8 +11,8 @@ import sqlalchemy as sql
 from vlogmine_catalog.reading import Catalog
 from vlogmine_catalog.review.uncertainty import uncertainty_of
 from vlogmine_catalog.schema import clips, joined, videos
+from vlogmine_core.answers.tasks import TASKS
 from vlogmine_core.outcomes import DropReason
-from vlogmine_core.tasks import TASKS
 
 FIRST_PAGE = 50
 RATED_AT_ONCE = 300

@@ -8,7 +8,7 @@ from typing import NamedTuple
 from vlogmine_catalog.corrections import about, covers, verdicts_among
 from vlogmine_catalog.review.forms import plain
 from vlogmine_catalog.review.questions import QUESTIONS
-from vlogmine_core.annotations import Answers
+from vlogmine_core.answers.annotations import Answers
 from vlogmine_core.events_pb2 import Clip
 from vlogmine_core.learning_pb2 import Annotation
 from vlogmine_core.outcomes import DropReason

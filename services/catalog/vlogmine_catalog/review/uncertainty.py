@@ -2,9 +2,9 @@
 
 import heapq
 
+from vlogmine_core.answers.tasks import TASKS
 from vlogmine_core.events_pb2 import Clip
 from vlogmine_core.records import Record
-from vlogmine_core.tasks import TASKS
 
 MOST_DOUBTFUL = 3  # of a task with many true classes; the mean of all would be that of the absent
 

@@ -13,10 +13,10 @@ from vlogmine_catalog.reading import Catalog
 from vlogmine_catalog.schema import clips, storable
 from vlogmine_catalog.search.shards import SHARD_SIZE, Ids, Shards
 from vlogmine_catalog.selection import Selection
-from vlogmine_core import keys
 from vlogmine_core.errors import InputError
 from vlogmine_core.features import POOLED_WIDTH, Floats, FrameFeatures
-from vlogmine_core.store import Store, load
+from vlogmine_core.storage import keys
+from vlogmine_core.storage.store import Store, load
 from vlogmine_core.stored_pb2 import Features
 
 EmbedTexts = Callable[[Sequence[str]], Floats]

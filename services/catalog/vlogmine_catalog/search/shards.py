@@ -18,7 +18,7 @@ from numpy.typing import NDArray
 
 from vlogmine_core.errors import SetupError
 from vlogmine_core.features import POOLED_WIDTH, Floats
-from vlogmine_core.store import atomic_write
+from vlogmine_core.storage.store import atomic_write
 
 FORMAT_VERSION = 1
 SHARD_SIZE = 8192  # vectors, of 1.5 KB each

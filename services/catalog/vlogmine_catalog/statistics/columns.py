@@ -16,7 +16,7 @@ from vlogmine_catalog.reading import Catalog
 from vlogmine_catalog.review.other_objects import other_objects
 from vlogmine_catalog.schema import clips, parted
 from vlogmine_catalog.selection import Selection
-from vlogmine_core.store import Store
+from vlogmine_core.storage.store import Store
 
 AT_ONCE = 10_000  # rows of one query, so that no writer waits long
 # A number for each clip. The index that filters use has the first, which nearly all clips have.

@@ -11,7 +11,7 @@ from vlogmine_catalog.schema import parted
 from vlogmine_catalog.statistics import estimates
 from vlogmine_catalog.statistics.columns import Coded, Columns, Rows
 from vlogmine_core import vocabulary
-from vlogmine_core.co_occurrence import symmetric, top_pairs
+from vlogmine_core.answers.co_occurrence import symmetric, top_pairs
 from vlogmine_core.records import DIGITS, Record
 from vlogmine_core.times import SECOND
 

@@ -10,7 +10,7 @@ from vlogmine_catalog.selection import Selection
 from vlogmine_catalog.statistics.columns import Columns
 from vlogmine_catalog.statistics.figures import describe
 from vlogmine_core.records import Record
-from vlogmine_core.store import Store
+from vlogmine_core.storage.store import Store
 
 MOST_AWAITED = 10_000  # clips; more take longer to read than a page should
 MOST_KEPT = 32

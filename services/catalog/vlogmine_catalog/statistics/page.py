@@ -8,7 +8,7 @@ from vlogmine_catalog.statistics.figures import basis_of
 from vlogmine_catalog.templating import templates
 from vlogmine_core.errors import SetupError
 from vlogmine_core.records import Record
-from vlogmine_core.workspace import Workspace
+from vlogmine_core.storage.workspace import Workspace
 
 TITLE = b"<title>vlogmine: Stats</title>"
 

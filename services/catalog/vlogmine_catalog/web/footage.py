@@ -9,11 +9,11 @@ from functools import lru_cache
 from pathlib import Path
 
 from vlogmine_catalog.inventory import Entry
-from vlogmine_core import keys
 from vlogmine_core.errors import InputError
 from vlogmine_core.identity import is_local, path_of, video_id
-from vlogmine_core.ledger import is_unchanged, source_at
-from vlogmine_core.store import Store
+from vlogmine_core.storage import keys
+from vlogmine_core.storage.ledger import is_unchanged, source_at
+from vlogmine_core.storage.store import Store
 
 MOST_IDLE_COPIES = 4
 IDLE_SECONDS = 60

@@ -13,9 +13,9 @@ from starlette.types import Receive, Scope, Send
 
 from vlogmine_catalog.web.footage import Footage
 from vlogmine_catalog.web.site import Site
-from vlogmine_core import keys
 from vlogmine_core.errors import InputError
-from vlogmine_core.store import load
+from vlogmine_core.storage import keys
+from vlogmine_core.storage.store import load
 from vlogmine_core.stored_pb2 import Samples
 
 ENCODERS = 2

@@ -14,7 +14,7 @@ from vlogmine_catalog.search import Search
 from vlogmine_catalog.templating import templates
 from vlogmine_core.records import Record
 from vlogmine_core.settings import Settings
-from vlogmine_core.store import Store
+from vlogmine_core.storage.store import Store
 
 
 @dataclass(frozen=True)

@@ -10,11 +10,12 @@ from fastapi.responses import RedirectResponse
 from vlogmine_catalog.funnel import Funnel
 from vlogmine_catalog.inventory import take_inventory
 from vlogmine_catalog.web.site import Site
-from vlogmine_core import keys, shipped
+from vlogmine_core import shipped
+from vlogmine_core.answers.tasks import TASKS
 from vlogmine_core.errors import VlogmineError
 from vlogmine_core.learning_pb2 import ModelVersion
-from vlogmine_core.registry import ENCODER, Registry
-from vlogmine_core.tasks import TASKS
+from vlogmine_core.storage import keys
+from vlogmine_core.storage.registry import ENCODER, Registry
 
 MOST_LISTED = 100
 

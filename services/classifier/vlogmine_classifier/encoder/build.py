@@ -19,7 +19,7 @@ from vlogmine_core import shipped
 from vlogmine_core.errors import SetupError
 from vlogmine_core.features import Floats
 from vlogmine_core.models import ENCODER_REPOSITORY, ENCODER_REVISION
-from vlogmine_core.store import atomic_write
+from vlogmine_core.storage.store import atomic_write
 
 PUBLISHED_FILE = "model.safetensors"
 

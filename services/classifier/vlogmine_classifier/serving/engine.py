@@ -20,9 +20,9 @@ from vlogmine_core.errors import InputError
 from vlogmine_core.features import Floats, FrameFeatures
 from vlogmine_core.inference_pb2 import LabelClipRequest
 from vlogmine_core.models import Models
-from vlogmine_core.sampling import Sampled
 from vlogmine_core.settings import Settings
 from vlogmine_core.stored_pb2 import Sample
+from vlogmine_core.video.sampling import Sampled
 from vlogmine_core.wire import MAX_ITEMS, TEXT_ENCODER
 
 MAX_TEXT_CHARACTERS = 2000

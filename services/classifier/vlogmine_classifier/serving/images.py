@@ -5,9 +5,9 @@ from io import BytesIO
 from PIL import Image
 
 from vlogmine_core.errors import InputError
-from vlogmine_core.samples import picture_of, sample_picture
 from vlogmine_core.settings import Limits
 from vlogmine_core.stored_pb2 import Sample
+from vlogmine_core.video.samples import picture_of, sample_picture
 
 FORMATS = ("JPEG", "PNG", "WEBP", "BMP", "TIFF")
 

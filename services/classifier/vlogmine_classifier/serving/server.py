@@ -23,8 +23,8 @@ from vlogmine_core import wire
 from vlogmine_core.inference_pb2_grpc import add_InferenceServicer_to_server
 from vlogmine_core.models import Models
 from vlogmine_core.open_inference_pb2_grpc import add_GRPCInferenceServiceServicer_to_server
-from vlogmine_core.registry import Registry
 from vlogmine_core.settings import GrpcSettings, Settings
+from vlogmine_core.storage.registry import Registry
 
 log = logging.getLogger(__name__)
 

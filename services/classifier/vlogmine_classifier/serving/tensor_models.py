@@ -7,12 +7,12 @@ import numpy as np
 
 from vlogmine_classifier import thumbnails
 from vlogmine_classifier.serving.engine import Caller
+from vlogmine_core.answers.tasks import FORECASTS
 from vlogmine_core.boxes import by_slot, with_bars
 from vlogmine_core.errors import InputError
 from vlogmine_core.features import POOLED_WIDTH, Floats
 from vlogmine_core.models import GIVEN_HANDLING
 from vlogmine_core.stored_pb2 import Bars
-from vlogmine_core.tasks import FORECASTS
 from vlogmine_core.wire import TEXT_ENCODER
 
 Outputs = Mapping[str, Floats]

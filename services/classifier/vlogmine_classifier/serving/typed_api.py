@@ -13,9 +13,9 @@ from vlogmine_core import inference_pb2 as api
 from vlogmine_core.errors import InputError
 from vlogmine_core.features import Floats, FrameFeatures
 from vlogmine_core.inference_pb2_grpc import InferenceServicer
-from vlogmine_core.sampling import Sampled
 from vlogmine_core.stored_pb2 import EncodedFrame, Labels
 from vlogmine_core.video.motion import motion_of
+from vlogmine_core.video.sampling import Sampled
 from vlogmine_core.wire import TEXT_ENCODER
 
 

@@ -16,9 +16,9 @@ from vlogmine_classifier.serving.batcher import Wanted
 from vlogmine_classifier.serving.faults import AbandonedError, OverloadError
 from vlogmine_core.errors import InputError, OutageError
 from vlogmine_core.inference_pb2 import LabelClipRequest
-from vlogmine_core.sampling import Sampled, sample_clip
 from vlogmine_core.settings import Limits, Settings
 from vlogmine_core.times import SECOND
+from vlogmine_core.video.sampling import Sampled, sample_clip
 from vlogmine_core.workers import Report, Workers
 
 DECODER_BYTES = 3 * 2**30  # 8K at 10 bits with its reference frames, and room to spare

@@ -2,7 +2,7 @@
 
 import math
 
-from vlogmine_core.crawler_settings import CrawlerSettings
+from vlogmine_core.settings.crawler import CrawlerSettings
 
 UNSCORED = 0.5  # what a video without thumbnails counts as
 NAMED_FIRST, AUDITED_LAST = 100.0, -100.0  # far beyond what scores and bonuses add up to

@@ -3,12 +3,12 @@
 from collections.abc import Callable, Iterable
 from contextlib import suppress
 
-from vlogmine_core import keys
 from vlogmine_core.errors import InputError
 from vlogmine_core.events_pb2 import Video, VideoYield
 from vlogmine_core.identity import name_of
-from vlogmine_core.ledger import manifest_of, settle, source_at
-from vlogmine_core.store import Store
+from vlogmine_core.storage import keys
+from vlogmine_core.storage.ledger import manifest_of, settle, source_at
+from vlogmine_core.storage.store import Store
 from vlogmine_core.stored_pb2 import Manifest
 from vlogmine_crawler.budget.queue import Queue
 from vlogmine_crawler.discovery.thumbnails import waiting_key

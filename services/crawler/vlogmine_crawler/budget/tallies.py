@@ -5,8 +5,8 @@ from typing import Any, NamedTuple
 
 import sqlalchemy as sql
 
-from vlogmine_core.crawler_settings import CrawlerSettings
 from vlogmine_core.events_pb2 import Yield
+from vlogmine_core.settings.crawler import CrawlerSettings
 from vlogmine_crawler.budget import policy
 from vlogmine_crawler.sources.answers import plain
 from vlogmine_crawler.state.outcomes import Step

@@ -8,9 +8,9 @@ from typing import Any
 
 import sqlalchemy as sql
 
-from vlogmine_core import keys
 from vlogmine_core.events_pb2 import Video, VideoScored
 from vlogmine_core.settings import Settings
+from vlogmine_core.storage import keys
 from vlogmine_crawler.budget import policy
 from vlogmine_crawler.budget.tallies import tally_of
 from vlogmine_crawler.discovery.screening import is_allowed_now, screen

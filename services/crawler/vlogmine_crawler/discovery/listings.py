@@ -6,7 +6,7 @@ from typing import Any, NamedTuple
 
 import sqlalchemy as sql
 
-from vlogmine_core.crawler_settings import CrawlerSettings
+from vlogmine_core.settings.crawler import CrawlerSettings
 from vlogmine_crawler.budget import policy
 from vlogmine_crawler.budget.tallies import capped_uploaders
 from vlogmine_crawler.discovery.candidates import key_of

@@ -6,14 +6,14 @@ from dataclasses import dataclass, replace
 from typing import TypeVar
 from urllib.parse import quote_plus
 
-from vlogmine_core.erasures import sieve
 from vlogmine_core.errors import InputError, OutageError, SetupError, VlogmineError
 from vlogmine_core.events_pb2 import Video
 from vlogmine_core.identity import is_local
-from vlogmine_core.ledger import is_unchanged, source_at
 from vlogmine_core.settings import Settings
-from vlogmine_core.source_settings import SourceSettings
-from vlogmine_core.store import Store
+from vlogmine_core.settings.sources import SourceSettings
+from vlogmine_core.storage.erasures import sieve
+from vlogmine_core.storage.ledger import is_unchanged, source_at
+from vlogmine_core.storage.store import Store
 from vlogmine_core.workers import attempt
 from vlogmine_crawler.budget.queue import Queue
 from vlogmine_crawler.discovery.candidates import TYPED, Candidates, Origin, Scope, key_of

@@ -6,12 +6,12 @@ from concurrent.futures import ThreadPoolExecutor
 from contextlib import closing, suppress
 from io import BytesIO
 
-from vlogmine_core import keys
-from vlogmine_core.erasures import is_erased
 from vlogmine_core.errors import InputError, PassingError
 from vlogmine_core.events_pb2 import VideoCandidate, VideoScored
 from vlogmine_core.settings import Limits, Settings
-from vlogmine_core.store import Store, save
+from vlogmine_core.storage import keys
+from vlogmine_core.storage.erasures import is_erased
+from vlogmine_core.storage.store import Store, save
 from vlogmine_core.stored_pb2 import Sample, Samples
 from vlogmine_crawler.discovery.candidates import Candidates, Look, Scope, key_of
 from vlogmine_crawler.sources.source import WaitError
@@ -92,7 +92,7 @@ def _sample(content: bytes, limits: Limits) -> Sample:
     import numpy as np
     from PIL import Image
 
-    from vlogmine_core.samples import sample_picture
+    from vlogmine_core.video.samples import sample_picture
 
     try:
         with Image.open(BytesIO(content), formats=FORMATS) as image:

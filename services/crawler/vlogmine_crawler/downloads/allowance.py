@@ -5,8 +5,8 @@ import tempfile
 import time
 from collections.abc import Callable
 
-from vlogmine_core.crawler_settings import CrawlerSettings
 from vlogmine_core.errors import PassingError, SetupError
+from vlogmine_core.settings.crawler import CrawlerSettings
 from vlogmine_crawler.state.outcomes import DeclinedError, Outcome
 
 SPARE_BYTES = 10**9

@@ -8,7 +8,7 @@ from typing import Any
 from vlogmine_core.errors import InputError, PassingError, SetupError
 from vlogmine_core.events_pb2 import Video
 from vlogmine_core.settings import Settings
-from vlogmine_core.source_settings import SourceSettings
+from vlogmine_core.settings.sources import SourceSettings
 from vlogmine_crawler.discovery.screening import check_length, check_licence
 from vlogmine_crawler.downloads.allowance import Allowance
 from vlogmine_crawler.sources import open_source, youtube_links

@@ -6,14 +6,14 @@ from contextlib import ExitStack, closing
 from functools import partial
 from pathlib import Path
 
-from vlogmine_core import keys
-from vlogmine_core.erasures import refuse_erased, unless_erased
 from vlogmine_core.errors import InputError
 from vlogmine_core.events_pb2 import Video, VideoFetched, VideoScored
 from vlogmine_core.identity import video_id
-from vlogmine_core.ledger import is_finished, source_at
 from vlogmine_core.settings import Settings
-from vlogmine_core.store import Store
+from vlogmine_core.storage import keys
+from vlogmine_core.storage.erasures import refuse_erased, unless_erased
+from vlogmine_core.storage.ledger import is_finished, source_at
+from vlogmine_core.storage.store import Store
 from vlogmine_core.stored_pb2 import Source
 from vlogmine_core.workers import Report
 from vlogmine_crawler.discovery.screening import check_licence

@@ -1,11 +1,12 @@
 """How a wanted video enters the pipeline, under either runner."""
 
-from vlogmine_core import keys
-from vlogmine_core.erasures import bar_place, is_erased, refuse_erased
 from vlogmine_core.errors import InputError
 from vlogmine_core.events_pb2 import Video, VideoFetched, VideoScored
 from vlogmine_core.identity import is_local, path_of
-from vlogmine_core.ledger import (
+from vlogmine_core.settings import Settings
+from vlogmine_core.storage import keys
+from vlogmine_core.storage.erasures import bar_place, is_erased, refuse_erased
+from vlogmine_core.storage.ledger import (
     is_finished,
     is_unchanged,
     require_unchanged,
@@ -13,10 +14,9 @@ from vlogmine_core.ledger import (
     source_at,
     wishes,
 )
-from vlogmine_core.settings import Settings
-from vlogmine_core.store import Store
+from vlogmine_core.storage.store import Store
 from vlogmine_core.stored_pb2 import Source
-from vlogmine_core.suffixes import VIDEO_SUFFIXES
+from vlogmine_core.video.suffixes import VIDEO_SUFFIXES
 from vlogmine_crawler.intake.local_files import identify
 from vlogmine_crawler.intake.room import put_video, require_room
 

@@ -6,8 +6,8 @@ from collections.abc import Collection, Iterable, Iterator
 from dataclasses import dataclass, field
 from pathlib import Path
 
-from vlogmine_core.suffixes import VIDEO_SUFFIXES
-from vlogmine_core.workspace import MARKER
+from vlogmine_core.storage.workspace import MARKER
+from vlogmine_core.video.suffixes import VIDEO_SUFFIXES
 
 
 @dataclass

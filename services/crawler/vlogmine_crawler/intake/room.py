@@ -8,10 +8,10 @@ from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
 
-from vlogmine_core import keys
 from vlogmine_core.errors import SetupError
 from vlogmine_core.settings import Settings
-from vlogmine_core.store import FolderStore, Store
+from vlogmine_core.storage import keys
+from vlogmine_core.storage.store import FolderStore, Store
 
 LISTED_PER_VIDEO = 100
 

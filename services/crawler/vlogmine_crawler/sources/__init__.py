@@ -6,7 +6,7 @@ import re
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from vlogmine_core.source_settings import Kind, SourceSettings
+from vlogmine_core.settings.sources import Kind, SourceSettings
 
 if TYPE_CHECKING:
     from vlogmine_core.settings import Settings

@@ -14,8 +14,8 @@ from pydantic import BeforeValidator, Field, ValidationError
 
 from vlogmine_core.errors import InputError, PassingError
 from vlogmine_core.settings import Settings
-from vlogmine_core.source_settings import SourceSettings
-from vlogmine_core.suffixes import VIDEO_SUFFIXES
+from vlogmine_core.settings.sources import SourceSettings
+from vlogmine_core.video.suffixes import VIDEO_SUFFIXES
 from vlogmine_crawler.sources import links
 from vlogmine_crawler.sources.answers import Json, page_of, plain, read_json, require_ok
 from vlogmine_crawler.sources.feed import seconds_in

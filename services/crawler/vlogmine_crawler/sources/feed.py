@@ -11,7 +11,7 @@ import httpx
 
 from vlogmine_core.errors import InputError, PassingError
 from vlogmine_core.settings import Settings
-from vlogmine_core.source_settings import SourceSettings
+from vlogmine_core.settings.sources import SourceSettings
 from vlogmine_crawler.sources import links, youtube_links
 from vlogmine_crawler.sources.answers import numbered, page_of, require_ok
 from vlogmine_crawler.sources.source import Candidate, Page, Source, Web

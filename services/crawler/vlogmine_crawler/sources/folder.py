@@ -7,7 +7,7 @@ from pathlib import Path
 from vlogmine_core.errors import InputError, SetupError
 from vlogmine_core.identity import printable
 from vlogmine_core.settings import Settings
-from vlogmine_core.source_settings import SourceSettings
+from vlogmine_core.settings.sources import SourceSettings
 from vlogmine_crawler.intake.folders import list_files
 from vlogmine_crawler.sources import absolute_path
 from vlogmine_crawler.sources.answers import page_of

@@ -7,8 +7,8 @@ import httpx
 
 from vlogmine_core.errors import InputError, SetupError
 from vlogmine_core.settings import Settings
-from vlogmine_core.source_settings import SourceSettings
-from vlogmine_core.suffixes import VIDEO_SUFFIXES
+from vlogmine_core.settings.sources import SourceSettings
+from vlogmine_core.video.suffixes import VIDEO_SUFFIXES
 from vlogmine_crawler.sources import youtube_links
 from vlogmine_crawler.sources.source import Candidate
 

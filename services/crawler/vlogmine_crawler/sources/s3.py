@@ -13,11 +13,11 @@ from minio import Minio
 from minio.error import MinioException, S3Error
 
 from vlogmine_core.errors import InputError, PassingError, SetupError
-from vlogmine_core.s3_store import client_for
-from vlogmine_core.server_settings import StoreSettings
 from vlogmine_core.settings import Settings
-from vlogmine_core.source_settings import SourceSettings
-from vlogmine_core.suffixes import VIDEO_SUFFIXES
+from vlogmine_core.settings.servers import StoreSettings
+from vlogmine_core.settings.sources import SourceSettings
+from vlogmine_core.storage.s3_store import client_for
+from vlogmine_core.video.suffixes import VIDEO_SUFFIXES
 from vlogmine_crawler.downloads.allowance import Allowance
 from vlogmine_crawler.sources.answers import page_of
 from vlogmine_crawler.sources.source import Candidate, Page, Source, UnavailableError, Web

@@ -6,7 +6,7 @@ from typing import ClassVar
 import httpx
 
 from vlogmine_core.settings import Settings
-from vlogmine_core.source_settings import SourceSettings
+from vlogmine_core.settings.sources import SourceSettings
 from vlogmine_crawler.sources.links import address_of
 from vlogmine_crawler.sources.source import Source, Web
 

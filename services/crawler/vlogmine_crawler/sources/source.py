@@ -9,7 +9,7 @@ import httpx
 
 from vlogmine_core.errors import InputError, PassingError
 from vlogmine_core.settings import Settings
-from vlogmine_core.source_settings import SourceSettings
+from vlogmine_core.settings.sources import SourceSettings
 
 Outcome = Literal["deleted", "private", "live", "blocked"]
 

@@ -11,7 +11,7 @@ from pydantic import Field
 
 from vlogmine_core.errors import InputError, PassingError, SetupError
 from vlogmine_core.settings import Settings
-from vlogmine_core.source_settings import SourceSettings
+from vlogmine_core.settings.sources import SourceSettings
 from vlogmine_crawler.sources import links
 from vlogmine_crawler.sources.answers import Json, numbered, page_of
 from vlogmine_crawler.sources.feed import Node, read_feed, title_of

@@ -10,7 +10,7 @@ import httpx
 from pydantic import Field, ValidationError
 
 from vlogmine_core.errors import InputError, SetupError
-from vlogmine_core.source_settings import SourceSettings
+from vlogmine_core.settings.sources import SourceSettings
 from vlogmine_crawler.sources.answers import Json, read_json, require_ok
 from vlogmine_crawler.sources.links import digest
 from vlogmine_crawler.sources.source import UnavailableError, WaitError, Web

@@ -11,7 +11,7 @@ from pydantic import BaseModel, ConfigDict, Field
 
 from vlogmine_core.errors import InputError, PassingError
 from vlogmine_core.settings import Settings
-from vlogmine_core.source_settings import SourceSettings
+from vlogmine_core.settings.sources import SourceSettings
 from vlogmine_crawler.sources import links, youtube_links
 from vlogmine_crawler.sources.answers import numbered, page_of
 from vlogmine_crawler.sources.feed import Feed, NotAFeedError

@@ -5,9 +5,9 @@ from pathlib import Path
 
 import sqlalchemy as sql
 
-from vlogmine_core import keys
 from vlogmine_core.erasure_pb2 import Erasure
 from vlogmine_core.events_pb2 import Video
+from vlogmine_core.storage import keys
 from vlogmine_crawler.state.outcomes import SAME_VIDEO, Outcome
 from vlogmine_crawler.state.tables import State, listings, tallies, videos
 

@@ -7,7 +7,7 @@ import sqlalchemy as sql
 from prometheus_client.core import CounterMetricFamily, GaugeMetricFamily, Metric
 
 from vlogmine_core.settings import Settings
-from vlogmine_core.store import Store
+from vlogmine_core.storage.store import Store
 from vlogmine_crawler.budget.tallies import TOTAL, has_reached_target, tally_of
 from vlogmine_crawler.intake.room import video_sizes
 from vlogmine_crawler.state.outcomes import Outcome

@@ -7,9 +7,9 @@ from pathlib import Path
 import sqlalchemy as sql
 from sqlalchemy import BigInteger, Boolean, Column, Double, Index, Integer, LargeBinary, Table, Text
 
-from vlogmine_core.database import Database, version_in
 from vlogmine_core.errors import SetupError
 from vlogmine_core.settings import Settings
+from vlogmine_core.storage.database import Database, version_in
 
 FORMAT_VERSION = 1
 WRITER_LOCK = 0x6372776C

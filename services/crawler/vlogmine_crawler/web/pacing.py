@@ -8,7 +8,7 @@ from typing import Literal, TypeVar
 
 import sqlalchemy as sql
 
-from vlogmine_core.crawler_settings import CrawlerSettings
+from vlogmine_core.settings.crawler import CrawlerSettings
 from vlogmine_crawler.sources.source import WaitError
 from vlogmine_crawler.state.tables import State, paces, put, quotas
 

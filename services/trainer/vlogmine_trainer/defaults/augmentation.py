@@ -6,10 +6,10 @@ from dataclasses import replace
 import cv2
 import numpy as np
 
-from vlogmine_core.samples import picture_of, sample_picture
 from vlogmine_core.stored_pb2 import Sample
 from vlogmine_core.video.motion import motion_of
 from vlogmine_core.video.picture import Picture, fit
+from vlogmine_core.video.samples import picture_of, sample_picture
 from vlogmine_trainer.defaults.examples import Example, Hand
 
 VISIBLE = 0.15  # of a hand's box; with less left in the picture it is not there

@@ -9,11 +9,11 @@ import numpy as np
 
 from vlogmine_core.features import Floats, FrameFeatures, bars_of, load_features
 from vlogmine_core.identity import video_id
-from vlogmine_core.samples import sample_file
 from vlogmine_core.settings import Limits
-from vlogmine_core.store import Store, load, save
+from vlogmine_core.storage.store import Store, load, save
 from vlogmine_core.stored_pb2 import Sample, Samples
 from vlogmine_core.video.motion import motion_of
+from vlogmine_core.video.samples import sample_file
 
 Encode = Callable[[Sequence[Sample]], list[FrameFeatures]]
 

@@ -6,13 +6,13 @@ from pathlib import Path
 from statistics import fmean
 from tempfile import TemporaryDirectory
 
-from vlogmine_core import keys
 from vlogmine_core.events_pb2 import Clip, ClipsLabelled, ClipsSegmented, Segment, Video
 from vlogmine_core.identity import clip_id
 from vlogmine_core.models import Models
 from vlogmine_core.records import Record, clip_record
 from vlogmine_core.settings import SegmenterSettings
-from vlogmine_core.store import FolderStore, Store, load, save
+from vlogmine_core.storage import keys
+from vlogmine_core.storage.store import FolderStore, Store, load, save
 from vlogmine_core.stored_pb2 import Labels, Manifest, Sample, Samples
 from vlogmine_core.times import SECOND, to_us
 from vlogmine_trainer.defaults.augmentation import as_home_video

@@ -9,9 +9,9 @@ from pathlib import Path
 from typing import Literal, NamedTuple, Self
 
 from vlogmine_core.records import Record
-from vlogmine_core.samples import spread
 from vlogmine_core.stored_pb2 import Sample
 from vlogmine_core.times import to_seconds
+from vlogmine_core.video.samples import spread
 from vlogmine_trainer.fitting.prompts import DATA
 
 Sampler = Callable[[Path], list[Sample]]

@@ -6,9 +6,9 @@ from collections.abc import Iterable, Mapping, Sequence
 import torch
 from torch import Tensor
 
+from vlogmine_core.answers.tasks import TASKS
 from vlogmine_core.features import GRID_SIDE, Floats, FrameFeatures
 from vlogmine_core.stored_pb2 import Sample
-from vlogmine_core.tasks import TASKS
 from vlogmine_trainer.defaults.cache import CachedEncoder
 from vlogmine_trainer.defaults.examples import Example, Hand
 from vlogmine_trainer.fitting.descent import SEED, fit, predict

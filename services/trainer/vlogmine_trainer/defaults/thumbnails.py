@@ -7,8 +7,8 @@ from statistics import fmean
 from vlogmine_core.features import FrameFeatures, summarise
 from vlogmine_core.models import Models
 from vlogmine_core.records import Record
-from vlogmine_core.samples import spread
 from vlogmine_core.stored_pb2 import Sample
+from vlogmine_core.video.samples import spread
 from vlogmine_trainer.defaults.examples import Example, Sampler, read_records
 from vlogmine_trainer.defaults.folds import FOLDS, Encoded, fit_head
 from vlogmine_trainer.fitting.descent import predict

@@ -6,11 +6,11 @@ from functools import partial
 
 import numpy as np
 
+from vlogmine_core.answers.tasks import FORECASTS, custom_classes, tasks_of
 from vlogmine_core.errors import SetupError
 from vlogmine_core.models import Models
 from vlogmine_core.records import Record
-from vlogmine_core.store import Store
-from vlogmine_core.tasks import FORECASTS, custom_classes, tasks_of
+from vlogmine_core.storage.store import Store
 from vlogmine_trainer.evaluation.five_fold import five_fold
 from vlogmine_trainer.evaluation.outcomes import Numbers, Rows
 from vlogmine_trainer.evaluation.report import describe

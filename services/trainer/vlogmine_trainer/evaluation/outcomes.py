@@ -18,7 +18,7 @@ Record = dict[str, Any]
 class Outcomes:
     head: str
     version: str
-    answer: Answer  # as in vlogmine_core.tasks; of a map, the classes are its cells
+    answer: Answer  # as in vlogmine_core.answers.tasks; of a map, the classes are its cells
     classes: Sequence[str]
     truth: Numbers  # items x classes; NaN is inconclusive or not asked, and no measure counts it
     predicted: Numbers

@@ -4,7 +4,7 @@ import json
 from collections.abc import Sequence
 from pathlib import Path
 
-from vlogmine_core.store import atomic_write
+from vlogmine_core.storage.store import atomic_write
 from vlogmine_trainer.evaluation import boxes, breakdowns, verbs
 from vlogmine_trainer.evaluation.measures import NAMES, answered, plain
 from vlogmine_trainer.evaluation.outcomes import Outcomes, Record

@@ -5,7 +5,7 @@ from collections.abc import Mapping, Sequence
 import numpy as np
 from numpy.typing import NDArray
 
-from vlogmine_core.co_occurrence import symmetric, top_pairs
+from vlogmine_core.answers.co_occurrence import symmetric, top_pairs
 from vlogmine_trainer.evaluation.measures import ALPHA, above, mean, plain, ratio, verb_overlaps
 from vlogmine_trainer.evaluation.outcomes import Flags, Numbers, Outcomes, Record
 

@@ -1,4 +1,4 @@
-"""The heads, one a file. A new one is named here and in vlogmine_core.tasks."""
+"""The heads, one a file. A new one is named here and in vlogmine_core.answers.tasks."""
 
 from vlogmine_trainer.heads.body_parts import BodyParts
 from vlogmine_trainer.heads.distance import Distance

@@ -7,7 +7,7 @@ import torch
 from torch import Tensor, nn
 from torch.nn import functional
 
-from vlogmine_core.tasks import TASKS
+from vlogmine_core.answers.tasks import TASKS
 from vlogmine_trainer.fitting.prompts import Prompts
 from vlogmine_trainer.fitting.table import Frames, Table
 from vlogmine_trainer.heads.layers import HandReader

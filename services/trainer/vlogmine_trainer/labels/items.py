@@ -5,18 +5,18 @@ from collections.abc import Callable, Collection, Iterator, Sequence
 from dataclasses import dataclass, replace
 from functools import cache, cached_property
 
-from vlogmine_core import keys
-from vlogmine_core.annotations import annotated_videos, batches_of
+from vlogmine_core.answers.annotations import annotated_videos, batches_of
+from vlogmine_core.answers.votes import Verdict, verdicts
 from vlogmine_core.events_pb2 import Media
 from vlogmine_core.features import FrameFeatures, frames_of, load_features, summarise
 from vlogmine_core.identity import split_of, uploader_of
-from vlogmine_core.ledger import manifest_of
 from vlogmine_core.models import Models
-from vlogmine_core.samples import spread, with_known_bars
-from vlogmine_core.store import Store, load, save
+from vlogmine_core.storage import keys
+from vlogmine_core.storage.ledger import manifest_of
+from vlogmine_core.storage.store import Store, load, save
 from vlogmine_core.stored_pb2 import Manifest, Sample, Samples
 from vlogmine_core.times import INSTANT_US
-from vlogmine_core.votes import Verdict, verdicts
+from vlogmine_core.video.samples import spread, with_known_bars
 
 FRAMES_AN_ITEM = 4
 

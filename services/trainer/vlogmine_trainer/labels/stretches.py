@@ -6,15 +6,15 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import NDArray
 
-from vlogmine_core import keys
-from vlogmine_core.annotations import batches_of
-from vlogmine_core.dense import FRAME_US
+from vlogmine_core.answers.annotations import batches_of
+from vlogmine_core.answers.votes import verdicts
 from vlogmine_core.features import FrameFeatures, frames_of, load_features
 from vlogmine_core.identity import split_of, uploader_of
 from vlogmine_core.models import Models
-from vlogmine_core.store import Store, load
+from vlogmine_core.storage import keys
+from vlogmine_core.storage.store import Store, load
 from vlogmine_core.stored_pb2 import Features, Manifest
-from vlogmine_core.votes import verdicts
+from vlogmine_core.video.dense import FRAME_US
 
 MOST_FRAMES = 6000  # of one split
 SLACK_US = 1.1 * FRAME_US  # other frame rates have no frame at just the offset

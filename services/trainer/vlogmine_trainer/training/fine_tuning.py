@@ -14,15 +14,15 @@ from torch import Tensor, nn
 from torch.nn import functional
 
 from vlogmine_core import shipped
+from vlogmine_core.answers.tasks import FORECASTS, custom_classes, tasks_of
 from vlogmine_core.cores import cores
 from vlogmine_core.errors import SetupError
 from vlogmine_core.features import PATCH_SHAPE, PATCH_SOURCE
 from vlogmine_core.learning_pb2 import ModelVersion
 from vlogmine_core.models import Models
-from vlogmine_core.registry import ENCODER, Registry
-from vlogmine_core.store import Store
+from vlogmine_core.storage.registry import ENCODER, Registry
+from vlogmine_core.storage.store import Store
 from vlogmine_core.stored_pb2 import Sample
-from vlogmine_core.tasks import FORECASTS, custom_classes, tasks_of
 from vlogmine_trainer.fitting.descent import SEED
 from vlogmine_trainer.fitting.export import starting_point
 from vlogmine_trainer.fitting.published import pixel_values, published_encoder

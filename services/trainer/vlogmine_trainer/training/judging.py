@@ -5,11 +5,11 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
+from vlogmine_core.answers.tasks import TASKS
 from vlogmine_core.boxes import by_slot, without_bars
 from vlogmine_core.features import Floats, FrameFeatures
 from vlogmine_core.models import AT_ANY_MOMENT, GIVEN_HANDLING, Models
 from vlogmine_core.stored_pb2 import Bars
-from vlogmine_core.tasks import TASKS
 from vlogmine_trainer.evaluation.measures import gain, headline
 from vlogmine_trainer.evaluation.outcomes import Outcomes
 from vlogmine_trainer.labels.items import Item

@@ -9,12 +9,12 @@ from typing import NamedTuple
 import numpy as np
 
 from vlogmine_core import shipped
+from vlogmine_core.answers.tasks import FORECASTS, TASKS, custom_classes, tasks_of
 from vlogmine_core.features import Floats, FrameFeatures
 from vlogmine_core.learning_pb2 import ModelVersion, TrainingData
 from vlogmine_core.models import Models
-from vlogmine_core.registry import Registry
-from vlogmine_core.store import Store
-from vlogmine_core.tasks import FORECASTS, TASKS, custom_classes, tasks_of
+from vlogmine_core.storage.registry import Registry
+from vlogmine_core.storage.store import Store
 from vlogmine_trainer.evaluation.measures import headline
 from vlogmine_trainer.fitting.descent import predict
 from vlogmine_trainer.fitting.export import export, starting_point

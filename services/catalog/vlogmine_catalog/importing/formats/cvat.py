@@ -34,8 +34,8 @@ from vlogmine_catalog.importing.formats.reading import (
     text_of,
 )
 from vlogmine_catalog.importing.labels import task_named
+from vlogmine_core.answers.tasks import TASKS
 from vlogmine_core.errors import InputError
-from vlogmine_core.tasks import TASKS
 
 CLASSES = {folded(name) for task in TASKS.values() for name in task.classes}
 

@@ -19,8 +19,8 @@ from vlogmine_catalog.importing.answers import (
 )
 from vlogmine_catalog.importing.formats.reading import has_columns
 from vlogmine_core.errors import InputError
-from vlogmine_core.suffixes import IMAGE_SUFFIXES
 from vlogmine_core.tables import read_table
+from vlogmine_core.video.suffixes import IMAGE_SUFFIXES
 from vlogmine_core.vocabulary import VERBS
 
 COUNTS, RESPONSES = "vote_counts.csv", "raw_votes.csv"

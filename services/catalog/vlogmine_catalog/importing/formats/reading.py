@@ -9,8 +9,8 @@ from typing import Any
 
 from vlogmine_catalog.importing.answers import Choice
 from vlogmine_core.errors import InputError
-from vlogmine_core.suffixes import IMAGE_SUFFIXES, VIDEO_SUFFIXES
 from vlogmine_core.tables import NoHeaderError, read_lines, read_table
+from vlogmine_core.video.suffixes import IMAGE_SUFFIXES, VIDEO_SUFFIXES
 
 TICKS = {"true": True, "on": True, "false": False, "off": False}
 NO_BOXES = "of shapes, only boxes of hands on images are read"

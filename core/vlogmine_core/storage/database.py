@@ -7,7 +7,7 @@ from pathlib import Path
 import sqlalchemy as sql
 
 from vlogmine_core.errors import OutageError, SetupError
-from vlogmine_core.server_settings import CatalogSettings
+from vlogmine_core.settings.servers import CatalogSettings
 
 
 class Database:

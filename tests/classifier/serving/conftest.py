@@ -9,8 +9,8 @@ from tests.videos import backdrop, shot, write_video
 from vlogmine_classifier.loading import load_models
 from vlogmine_classifier.serving import server
 from vlogmine_core.client import Client
-from vlogmine_core.samples import sample_picture
 from vlogmine_core.settings import Settings
+from vlogmine_core.video.samples import sample_picture
 
 
 class Held:

@@ -6,11 +6,11 @@ from collections import defaultdict
 from collections.abc import Iterable, Sequence
 from typing import NamedTuple
 
-from vlogmine_core import keys
+from vlogmine_core.answers.votes import stance
 from vlogmine_core.learning_pb2 import Annotation, Annotations
 from vlogmine_core.review_pb2 import Review, Undo
-from vlogmine_core.store import Store, load, save, save_once
-from vlogmine_core.votes import stance
+from vlogmine_core.storage import keys
+from vlogmine_core.storage.store import Store, load, save, save_once
 
 REVIEW, UNDO = ".review.pb", ".undo.pb"  # the ends of their keys, which lie among the batches'
 VOTING = (Review.ANSWER, Review.KNOWN)

@@ -8,7 +8,7 @@ from grpc_health.v1.health_pb2_grpc import HealthStub
 from grpc_reflection.v1alpha.reflection_pb2 import ServerReflectionRequest
 from grpc_reflection.v1alpha.reflection_pb2_grpc import ServerReflectionStub
 
-from tests.serving.probes import refusal
+from tests.classifier.serving.probes import refusal
 from vlogmine_classifier.serving.listener import Listener
 from vlogmine_core import open_inference_pb2 as open_api
 from vlogmine_core.client import Client, RemoteModels

@@ -16,8 +16,8 @@ from minio.credentials.providers import EnvAWSProvider
 from minio.error import MinioException, S3Error
 
 from vlogmine_core.errors import OutageError
-from vlogmine_core.server_settings import StoreSettings
-from vlogmine_core.store import ObjectInfo, Store
+from vlogmine_core.settings.servers import StoreSettings
+from vlogmine_core.storage.store import ObjectInfo, Store
 
 
 @cache

@@ -13,8 +13,8 @@ from prometheus_client import Counter, Gauge, Histogram, MetricsHandler
 
 from vlogmine_core.errors import SetupError
 from vlogmine_core.events_pb2 import ClipsFiltered, ClipsLabelled, ClipsSegmented
-from vlogmine_core.readings import Reading
-from vlogmine_core.server_settings import MetricsSettings
+from vlogmine_core.monitoring.readings import Reading
+from vlogmine_core.settings.servers import MetricsSettings
 from vlogmine_core.times import to_seconds
 
 ITEMS = Counter("vlogmine_items", "Events handled.", ["stage", "outcome"])

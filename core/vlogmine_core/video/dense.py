@@ -4,10 +4,10 @@ from collections import deque
 from collections.abc import Callable, Iterator, Sequence
 from itertools import count
 
-from vlogmine_core.samples import sample_frame
 from vlogmine_core.stored_pb2 import Sample
 from vlogmine_core.times import SECOND
 from vlogmine_core.video.reader import TimedFrame, VideoReader
+from vlogmine_core.video.samples import sample_frame
 
 FRAME_US = SECOND / 30  # the unit of a forecast's offset
 # Every fifth of a second, the usual mid-second among them. With the one extra frame, some two

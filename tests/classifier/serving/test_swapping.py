@@ -3,16 +3,17 @@ from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 
-from tests.serving.probes import metric
+from tests.classifier.serving.probes import metric
 from tests.waiting import wait_for
 from vlogmine_classifier.serving.server import serve
-from vlogmine_core import keys, shipped
+from vlogmine_core import shipped
+from vlogmine_core.answers.tasks import TASKS
 from vlogmine_core.client import Client
 from vlogmine_core.learning_pb2 import ModelVersion
-from vlogmine_core.registry import Registry
 from vlogmine_core.settings import Settings
-from vlogmine_core.store import FolderStore
-from vlogmine_core.tasks import TASKS
+from vlogmine_core.storage import keys
+from vlogmine_core.storage.registry import Registry
+from vlogmine_core.storage.store import FolderStore
 
 
 @pytest.fixture

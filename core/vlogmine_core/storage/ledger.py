@@ -4,12 +4,12 @@ from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager, suppress
 from pathlib import Path
 
-from vlogmine_core import keys
-from vlogmine_core.erasures import is_erased
 from vlogmine_core.errors import InputError
 from vlogmine_core.events_pb2 import ClipsFiltered, ClipsLabelled, Video, VideoFetched
 from vlogmine_core.identity import is_local, path_of, video_id
-from vlogmine_core.store import Store, load, save
+from vlogmine_core.storage import keys
+from vlogmine_core.storage.erasures import is_erased
+from vlogmine_core.storage.store import Store, load, save
 from vlogmine_core.stored_pb2 import Manifest, Source
 
 WISHES = ("label_all", "dense", "anticipate")

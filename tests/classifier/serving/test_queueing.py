@@ -3,7 +3,7 @@ from concurrent.futures import ThreadPoolExecutor
 import numpy as np
 import pytest
 
-from tests.serving.probes import metric, refusal, waiting_frames
+from tests.classifier.serving.probes import metric, refusal, waiting_frames
 from tests.waiting import wait_for
 from vlogmine_classifier.serving.server import serve
 from vlogmine_core import inference_pb2 as api

@@ -12,12 +12,12 @@ from vlogmine_core.errors import InputError
 from vlogmine_core.events_pb2 import Media
 from vlogmine_core.settings import Limits
 from vlogmine_core.stored_pb2 import Bars, Sample
-from vlogmine_core.suffixes import IMAGE_SUFFIXES
 from vlogmine_core.times import SECOND
 from vlogmine_core.video.grey import Pixels
 from vlogmine_core.video.motion import MAX_GAP_US, measure_motion
 from vlogmine_core.video.picture import Picture, fit, inside_bars
 from vlogmine_core.video.reader import TimedFrame, VideoReader
+from vlogmine_core.video.suffixes import IMAGE_SUFFIXES
 
 Item = TypeVar("Item")
 

@@ -4,8 +4,8 @@ from pathlib import Path
 
 from pydantic import Field, field_serializer, field_validator
 
-from vlogmine_core.server_settings import Section
-from vlogmine_core.source_settings import SourceSettings
+from vlogmine_core.settings.servers import Section
+from vlogmine_core.settings.sources import SourceSettings
 
 
 class CrawlerSettings(Section):

@@ -4,9 +4,10 @@ from collections.abc import Mapping
 from dataclasses import dataclass, replace
 from typing import Literal
 
-from vlogmine_core import keys, vocabulary
+from vlogmine_core import vocabulary
 from vlogmine_core.learning_pb2 import CustomClass
-from vlogmine_core.store import Store, load
+from vlogmine_core.storage import keys
+from vlogmine_core.storage.store import Store, load
 
 
 @dataclass(frozen=True)

@@ -7,12 +7,12 @@ then looks for a bar. So in any order of the two, one of them removes what was w
 from collections.abc import Callable, Collection, Iterator
 from contextlib import contextmanager, suppress
 
-from vlogmine_core import keys
 from vlogmine_core.erasure_pb2 import Bar
 from vlogmine_core.errors import InputError, SetupError
 from vlogmine_core.events_pb2 import Video
 from vlogmine_core.identity import is_local, path_of
-from vlogmine_core.store import FolderStore, Store, load, save
+from vlogmine_core.storage import keys
+from vlogmine_core.storage.store import FolderStore, Store, load, save
 from vlogmine_core.stored_pb2 import Manifest, Source
 
 

@@ -3,7 +3,7 @@ import threading
 import psutil
 import pytest
 
-from tests.serving.probes import metric, refusal
+from tests.classifier.serving.probes import metric, refusal
 from tests.waiting import wait_for
 from vlogmine_core.client import Client
 from vlogmine_core.errors import InputError, OutageError

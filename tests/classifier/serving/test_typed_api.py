@@ -8,13 +8,13 @@ import cv2
 import numpy as np
 import pytest
 
-from tests.serving.probes import HEADS, example, metric, refusal
+from tests.classifier.serving.probes import HEADS, example, metric, refusal
 from tests.videos import backdrop
 from vlogmine_core import inference_pb2 as api
 from vlogmine_core.errors import InputError
 from vlogmine_core.inference_pb2_grpc import InferenceStub
-from vlogmine_core.samples import sample_picture
 from vlogmine_core.stored_pb2 import EncodedFrame, Sample
+from vlogmine_core.video.samples import sample_picture
 
 
 def encoded(picture, suffix=".png"):

@@ -8,8 +8,8 @@ from pathlib import Path
 
 from vlogmine_core import settings
 from vlogmine_core.errors import SetupError
-from vlogmine_core.server_settings import StoreSettings
-from vlogmine_core.store import FORMAT_VERSION, FolderStore, Store, atomic_write
+from vlogmine_core.settings.servers import StoreSettings
+from vlogmine_core.storage.store import FORMAT_VERSION, FolderStore, Store, atomic_write
 
 MARKER = ".vlogmine"  # in the folder of objects
 LOCAL_S3 = "the S3 server that `up` starts"
@@ -79,7 +79,7 @@ class Workspace:
     def open_store(self, store: StoreSettings) -> Store:
         if store.kind == "folder":
             return self.folder
-        from vlogmine_core.s3_store import S3Store  # slow to import
+        from vlogmine_core.storage.s3_store import S3Store  # slow to import
 
         if not store.endpoint:
             raise SetupError("no S3 server is running: start `vlogmine up`, or set store.endpoint")

@@ -10,8 +10,8 @@ from vlogmine_classifier.serving.server import serve
 from vlogmine_core import client
 from vlogmine_core.client import RemoteModels
 from vlogmine_core.errors import OutageError
-from vlogmine_core.sampling import Sampled
 from vlogmine_core.settings import GrpcSettings, Settings
+from vlogmine_core.video.sampling import Sampled
 
 
 def remote(address):

@@ -11,9 +11,9 @@ from typing import Any, Literal, Self
 from platformdirs import user_cache_path
 from pydantic import BaseModel, Field, SecretStr, ValidationError, model_validator
 
-from vlogmine_core.crawler_settings import CrawlerSettings
 from vlogmine_core.errors import InputError, SetupError
-from vlogmine_core.server_settings import (
+from vlogmine_core.settings.crawler import CrawlerSettings
+from vlogmine_core.settings.servers import (
     CatalogSettings,
     KafkaSettings,
     MetricsSettings,

@@ -4,8 +4,8 @@ from collections import Counter, defaultdict
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 
+from vlogmine_core.answers.tasks import TASKS
 from vlogmine_core.learning_pb2 import Annotation, Annotations, Box
-from vlogmine_core.tasks import TASKS
 from vlogmine_core.vocabulary import BOX_FIELDS
 
 MIN_OVERLAP = 0.8  # of two ranges' union

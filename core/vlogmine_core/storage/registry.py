@@ -8,10 +8,11 @@ import hashlib
 import time
 from collections.abc import Callable, Mapping, Sequence
 
-from vlogmine_core import keys, shipped
+from vlogmine_core import shipped
 from vlogmine_core.errors import InputError, SetupError
 from vlogmine_core.learning_pb2 import Lineage, ModelVersion, Promotion
-from vlogmine_core.store import Store, load, save_once
+from vlogmine_core.storage import keys
+from vlogmine_core.storage.store import Store, load, save_once
 
 ENCODER = "encoder"
 

@@ -8,8 +8,8 @@ import numpy as np
 import pytest
 from uv import find_uv_bin
 
+from tests.classifier.serving.probes import HEADS, example, refusal
 from tests.conftest import unavailable
-from tests.serving.probes import HEADS, example, refusal
 from vlogmine.stack.programs import conda_program
 from vlogmine_core.errors import SetupError
 from vlogmine_core.open_inference_pb2 import ModelInferRequest, ModelMetadataRequest

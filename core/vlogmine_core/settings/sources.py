@@ -4,7 +4,7 @@ from typing import Literal
 
 from pydantic import Field, SecretStr
 
-from vlogmine_core.server_settings import Section
+from vlogmine_core.settings.servers import Section
 
 Kind = Literal["folder", "s3", "list", "feed", "peertube", "archive", "youtube", "ytdlp"]
 

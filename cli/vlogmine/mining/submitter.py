@@ -6,13 +6,13 @@ from collections import deque
 from vlogmine.mining.runs import Runner, Watcher
 from vlogmine.stack.addresses import running_addresses
 from vlogmine.workspace.opening import Opened
-from vlogmine_core import keys
-from vlogmine_core.erasures import ErasedError, is_erased
 from vlogmine_core.errors import InputError, OutageError, SetupError
 from vlogmine_core.events_pb2 import Video
 from vlogmine_core.kafka.clients import Cluster, Letter, Sender, letter_of, log
 from vlogmine_core.kafka.topics import parse, topic_named
-from vlogmine_core.ledger import manifest_of, settle, source_at
+from vlogmine_core.storage import keys
+from vlogmine_core.storage.erasures import ErasedError, is_erased
+from vlogmine_core.storage.ledger import manifest_of, settle, source_at
 from vlogmine_core.stored_pb2 import Source
 from vlogmine_crawler.budget.queue import Queue
 from vlogmine_crawler.budget.tallies import TOTAL, tally_of

@@ -5,12 +5,12 @@ from collections.abc import Callable, Sequence
 from pathlib import Path
 from typing import NamedTuple
 
-from vlogmine_core.dense import dense_samples
-from vlogmine_core.samples import sample_file
 from vlogmine_core.settings import Limits
 from vlogmine_core.stored_pb2 import Sample
-from vlogmine_core.suffixes import IMAGE_SUFFIXES
+from vlogmine_core.video.dense import dense_samples
 from vlogmine_core.video.reader import VideoReader
+from vlogmine_core.video.samples import sample_file
+from vlogmine_core.video.suffixes import IMAGE_SUFFIXES
 
 
 class Sampled(NamedTuple):

@@ -12,8 +12,8 @@ from typing import BinaryIO, NamedTuple, Protocol, Self, TypeVar
 
 from google.protobuf.message import DecodeError
 
-from vlogmine_core import keys
 from vlogmine_core.errors import InputError, SetupError
+from vlogmine_core.storage import keys
 
 FORMAT_VERSION = 1
 SETTLED_NS = 3 * 10**9  # longer than a tick of any file system's clock

@@ -1,0 +1,1 @@
+"""What people are asked, what they answer, and what their answers add up to."""

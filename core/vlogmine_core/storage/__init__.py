@@ -1,0 +1,1 @@
+"""The workspace's store, and what lies where in it."""
