@@ -10,6 +10,7 @@ import json
 import os
 import random
 from collections.abc import Iterator
+from concurrent.futures import ThreadPoolExecutor
 from fractions import Fraction
 from itertools import count, islice
 from pathlib import Path
@@ -87,7 +88,10 @@ def made(bench: Bench, seconds: int, height: int, codec: Codec) -> Path:
     # A run that is interrupted must not leave half a video for the next.
     with FileLock(bench.inputs / f"{name}.lock"):
         if not reel.exists():
-            _encode(_shots(bench, height), height, codec, partial := reel.with_stem(name))
+            partial = reel.with_stem(name)
+            # Under root, SVT-AV1 makes its calling thread real-time, and so all that it starts.
+            with ThreadPoolExecutor(1) as apart:
+                apart.submit(_encode, _shots(bench, height), height, codec, partial).result()
             partial.rename(reel)
         if not video.exists():
             repeat(reel, partial := video.with_stem(name), seconds)

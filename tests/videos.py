@@ -1,5 +1,6 @@
 """Generated videos, whose every frame is known."""
 
+from concurrent.futures import ThreadPoolExecutor
 from fractions import Fraction
 
 import av
@@ -30,6 +31,17 @@ def shot(seed, frames, width=320, height=180):
         yield picture
 
 
+def _in_a_thread(write):
+    """Under root, SVT-AV1 makes its calling thread real-time, and so all that it starts."""
+
+    def apart(*arguments, **options):
+        with ThreadPoolExecutor(1) as thread:
+            return thread.submit(write, *arguments, **options).result()
+
+    return apart
+
+
+@_in_a_thread
 def write_video(
     path,
     pictures,

@@ -10,7 +10,7 @@ from prometheus_client import REGISTRY
 from vlogmine_classifier.loading import shipped_heads
 
 HEADS = {name: head.classes for name, head in shipped_heads().items()}
-MANUAL = Path(__file__).parents[2] / "docs" / "grpc.md"
+MANUAL = Path(__file__).parents[3] / "docs" / "grpc.md"
 
 
 def metric(name, **labels):
