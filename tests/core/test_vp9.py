@@ -33,6 +33,12 @@ def test_unfiltered_frames_differ_a_little(tmp_path, pix_fmt):
     assert 0 < errors.max() < 3
 
 
+def test_frames_far_from_a_keyframe_keep_their_filter(tmp_path, monkeypatch):
+    monkeypatch.setattr(vp9, "MAX_UNFILTERED_FRAMES", 0)
+    path = write_video(tmp_path / "a.webm", shot(1, 10), 30, "libvpx-vp9", options=HIDDEN_FRAMES)
+    assert np.array_equal(pictures(path, False), pictures(path, True))
+
+
 def test_each_frame_of_a_packet_loses_its_filter(tmp_path):
     options = {**HIDDEN_FRAMES, "b": "60k"}
     path = write_video(tmp_path / "a.webm", shot(1, 40), 30, "libvpx-vp9", options=options)

@@ -41,7 +41,7 @@ def exit_statuses() -> Iterator[None]:
             raise
         note(f"Error: {known}", "red")
         try:
-            sys.stdout.flush()
+            print(end="", flush=True)
         except OSError:  # Python would try again as it exits, and change the status
             with suppress(OSError):
                 sys.stdout.close()

@@ -35,6 +35,8 @@ def _write(text: str, style: str | None, stderr: bool) -> None:
     """File names stay text: control characters are spelled out, not sent to the terminal."""
     plain = re.sub(r"[\x00-\x1f\x7f-\x9f]", lambda found: ascii(found[0])[1:-1], printable(text))
     stream = sys.stderr if stderr else sys.stdout
+    if not stream:  # closed by the caller
+        return
     if getattr(stream, "rich_proxied_file", stream).isatty():  # a progress bar wraps the stream
         console(stderr=stderr).print(plain, style=style)
     else:

@@ -19,6 +19,7 @@ from vlogmine_core.storage.erasures import ErasedError
 from vlogmine_core.workers import attempt
 
 MAX_PAUSE_SECONDS = 4.0
+_paused: dict[str, set[int]] = {}
 log = logging.getLogger("vlogmine.stage")
 T = TypeVar("T")
 
@@ -57,13 +58,20 @@ def patiently(call: Callable[[], T], name: str, stop: threading.Event, **context
             try:
                 return call()
             except SetupError as error:
-                metrics.PAUSED.labels(name).set(1)
+                _show_pause(name, True)
                 log.warning("paused: %s", error, extra={"stage": name, **context})
             if stop.wait(pause):
                 raise StoppedError
             pause = min(2 * pause, MAX_PAUSE_SECONDS)
     finally:
-        metrics.PAUSED.labels(name).set(0)
+        _show_pause(name, False)
+
+
+def _show_pause(name: str, is_paused: bool) -> None:
+    """A stage is paused while any of its copies is."""
+    threads = _paused.setdefault(name, set())
+    (threads.add if is_paused else threads.discard)(threading.get_ident())
+    metrics.PAUSED.labels(name).set(bool(threads))
 
 
 class Handler:

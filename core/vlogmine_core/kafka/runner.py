@@ -49,7 +49,7 @@ class Runner:
         self._due: dict[Place, float] = {}  # paused partitions, and when each goes on
         self._ahead: Message | None = None  # polled during a long job, and next to be taken
         self._unstarted: dict[Place, int] = {}  # the offset after the one that this runner finished
-        self._last_finished: Delivery | None = None
+        self._last_finished: dict[Place, Delivery] = {}
         self._polled_at = 0.0
         session_seconds = min(settings.session_seconds, settings.poll_interval_seconds)
         self._consumer = Consumer(
@@ -108,7 +108,7 @@ class Runner:
             message.value() or b"",
             _header(message, "retries"),
         )
-        if delivery == self._last_finished:  # fetched again after a rebalance in mid-job
+        if delivery == self._last_finished.get(place):  # fetched again after a rebalance in mid-job
             self._commit(TopicPartition(*place, at.offset + 1))
             return
         if (due := _header(message, "due_ms") / 1000) > time.time():
@@ -132,7 +132,7 @@ class Runner:
         self._commit(TopicPartition(*place, at.offset, str(deaths + 1)))
         if not self._outlast(self._start(delivery, deaths)):
             return
-        self._busy_with, self._last_finished = None, delivery
+        self._busy_with, self._last_finished[place] = None, delivery
         if at in self._consumer.assignment():  # else its new owner repeats it
             self._commit(TopicPartition(*place, at.offset + 1))
             self._unstarted[place] = at.offset + 1
