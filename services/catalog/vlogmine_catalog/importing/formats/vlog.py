@@ -23,7 +23,6 @@ from vlogmine_catalog.importing.answers import (
     guarded,
     whole_number,
 )
-from vlogmine_catalog.importing.formats.reading import NO_BOXES
 from vlogmine_core import vocabulary
 from vlogmine_core.errors import InputError
 from vlogmine_core.identity import split_of
@@ -105,7 +104,7 @@ def _read(path: Path, _: Surroundings) -> Iterator[Finding]:
         where = f"hand_state.txt, row {number}"
         yield from guarded(where, _hand_state(where, line, by_folder))
     if _lines(root, "hand_detect", "hand_box_labels.txt"):
-        yield Unplaced("hand_box_labels.txt", NO_BOXES)
+        yield Unplaced("hand_box_labels.txt", "VLOG's hand boxes are not read")
 
 
 def _clips(root: Path) -> list[_Clip]:
