@@ -16,7 +16,7 @@ from vlogmine_core.video.suffixes import VIDEO_SUFFIXES
 
 
 def unseen_frames(bench: Bench, count: int) -> list[Sample]:
-    """Of the videos and the test clips, at whole seconds: the calibration saw only half seconds."""
+    """Of the videos and the test clips, at whole seconds. The calibration saw half seconds."""
     clips = sorted(p for p in bench.data.glob("clips/*") if p.suffix in VIDEO_SUFFIXES)
     videos = spread([*bench.videos, *clips], count)
     frames: list[Sample] = []

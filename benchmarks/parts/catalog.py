@@ -46,6 +46,7 @@ def _commands(workspace: Path, name: str, out: Path, imported: int) -> Iterator[
 
     yield timed("`search`, loading the text model", "search", "pouring milk into a bowl")
     yield timed("`stats`", "stats")
+    yield timed("`status`", "status")
     for kind in ("jsonl", "parquet", "folder", "webdataset", "vlog"):
         options = ("--metadata-only", "--format", kind)
         yield timed(f"`export` of metadata as {kind}", "export", *options, "--to", out / kind)

@@ -13,12 +13,14 @@ from statistics import fmean
 from benchmarks.inputs import ENCODINGS, made
 from benchmarks.meter import Cost, measure
 from benchmarks.rows import Bench, Row, Skipped
+from vlogmine_catalog.exporting.video.mp4 import X264, X264_PARAMETERS
 from vlogmine_core.identity import video_id
 from vlogmine_core.records import Record
 
 FFMPEG = ("ffmpeg", "-nostdin", "-v", "error")
 SECONDS = {360: 60, 1080: 10, 2160: 5}  # of each made video, by its height
-SAMPLED_VIDEOS = 3
+OUR_PRESET = ("-preset", X264["preset"], "-crf", X264["crf"], "-x264-params", X264_PARAMETERS)
+SAMPLED_VIDEOS = 5
 TARGET = 2
 
 
@@ -57,7 +59,7 @@ def _compare(name: str, workspace: Path, *filters: str) -> Iterator[Row]:
     clips = list(map(json.loads, (folders[0] / "clips.jsonl").read_text().splitlines()))
     if not clips:
         return
-    peer = _cut_with_ffmpeg(clips, folders[1])
+    peer = _cut(clips, folders[1])
     frames = [pair for clip in clips for pair in _similarities(clip, folders)]
     ssim = [fmean(side) for side in zip(*frames, strict=True)]
     size = [sum((folder / c["file_name"]).stat().st_size for c in clips) for folder in folders]
@@ -67,8 +69,12 @@ def _compare(name: str, workspace: Path, *filters: str) -> Iterator[Row]:
     )
     seconds = sum(clip["end_seconds"] - clip["start_seconds"] for clip in clips)
     held = f"{name}: {len(clips)} clip{'s' * (len(clips) > 1)}, {seconds:.0f} s"
-    yield Row("`export` as MP4", held, ours.cpu_seconds, "CPU s", peer.cpu_seconds, TARGET, note)
-    yield Row("`export` as MP4", held, ours.wall_seconds, "s", peer.wall_seconds, TARGET)
+    for path, cost, more in (
+        ("`export` as MP4", peer, f"; {note}"),
+        ("`export` as MP4, beside ffmpeg at our preset", _cut(clips, folders[1], *OUR_PRESET), ""),
+    ):
+        wall = f"{cost.wall_seconds / ours.wall_seconds:.2f}x by the clock{more}"
+        yield Row(path, held, ours.cpu_seconds, "CPU s", cost.cpu_seconds, TARGET, wall)
 
 
 def _source_of(clip: Record) -> list[str]:
@@ -76,14 +82,14 @@ def _source_of(clip: Record) -> list[str]:
     return ["-ss", f"{clip['start_seconds']:.6f}", "-t", f"{seconds:.6f}", "-i", clip["source"]]
 
 
-def _cut_with_ffmpeg(clips: Sequence[Record], folder: Path) -> Cost:
+def _cut(clips: Sequence[Record], folder: Path, *options: str) -> Cost:
     """One after the other: x264 uses every core by itself. Without sound, as ours are."""
     before, started = resource.getrusage(resource.RUSAGE_CHILDREN), time.monotonic()
     for clip in clips:
         file = folder / clip["file_name"]
         file.parent.mkdir(parents=True, exist_ok=True)
         encoding = ["-an", "-fps_mode", "passthrough", "-c:v", "libx264"]  # frame for frame
-        subprocess.run([*FFMPEG, *_source_of(clip), *encoding, file], check=True)
+        subprocess.run([*FFMPEG, *_source_of(clip), *encoding, *options, "-y", file], check=True)
     after = resource.getrusage(resource.RUSAGE_CHILDREN)
     cpu_seconds = after.ru_utime + after.ru_stime - before.ru_utime - before.ru_stime
     return Cost(cpu_seconds, time.monotonic() - started, 0)

@@ -10,9 +10,9 @@ from huggingface_hub import snapshot_download
 from benchmarks import quality
 from benchmarks.inputs import tiny
 from benchmarks.meter import Cost, measure
-from benchmarks.peers.siglip import MODEL
 from benchmarks.rows import Bench, Row
 from benchmarks.workloads import Workload, all_made, given, pyscenedetect, through_api
+from vlogmine_core.models import ENCODER_REPOSITORY, ENCODER_REVISION
 from vlogmine_core.settings import Limits
 from vlogmine_core.video.samples import sample_file
 
@@ -52,8 +52,7 @@ def run(bench: Bench) -> Iterator[Row]:
 
 
 def _warm_up(bench: Bench) -> None:
-    """Downloads and the encoder's first build are paid once, and are not timed on either side."""
-    snapshot_download(MODEL, allow_patterns=["*config.json", "*.safetensors"])
+    """The encoder's download and first build are paid once, and are not timed."""
     workload = Workload("", tuple(tiny(bench, 1)), bench.out / "mine" / "warm-up")
     workload.measure(
         "label", "vlogmine", "label", "--device", "cpu", "--workspace", workload.folder
@@ -75,7 +74,9 @@ def _siglip(bench: Bench) -> Siglip:
         for sample in sample_file(video, Limits()):
             (frames / f"{number}-{sample.time_us}.jpg").write_bytes(sample.jpeg)
     count = len(list(frames.iterdir()))
-    cost = measure("benchmarks.peers.siglip", [frames], output)
+    files = ["*config.json", "*.safetensors"]
+    weights = snapshot_download(ENCODER_REPOSITORY, revision=ENCODER_REVISION, allow_patterns=files)
+    cost = measure("benchmarks.peers.siglip", [weights, frames], output)
     encoding_seconds = float(output.read_text())
     return Siglip(cost.cpu_seconds - encoding_seconds, encoding_seconds / count, count)
 

@@ -74,7 +74,8 @@ def _beside_mine(inputs: dict[str, list[Path]], warm_up: Path, out: Path) -> Ite
                 "the start-up of `mine` and of `submit` counts, and `up` runs already"
             )
             path = "`submit --wait` under `up`"
-            rows.append(Row(path, given, ours.wall_seconds, UNIT, peer.wall_seconds, TARGET, note))
+            target = TARGET if len(videos) > 1 else None  # one video shows no throughput
+            rows.append(Row(path, given, ours.wall_seconds, UNIT, peer.wall_seconds, target, note))
     if _fates(out / "up") != _fates(out / "mine"):
         raise RuntimeError(f"the two workspaces in {out} have different clips")
     yield from rows

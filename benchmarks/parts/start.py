@@ -46,7 +46,9 @@ def run(bench: Bench) -> Iterator[Row]:
         mine: list[str | Path] = ["mine", videos, "--workspace", workspace, "--json"]
         first = measure("vlogmine", mine, printed)
         expect(mined=count)
-        note = f"{first.cpu_seconds:.1f} CPU s; each file is too short to give a clip"
+        if Workspace(workspace).clips_file.read_bytes().count(b"\n") != count:
+            raise RuntimeError(f"{workspace} should have a clip of each file")
+        note = f"{first.cpu_seconds:.1f} CPU s; each file gives one clip, dropped as frozen"
         yield Row("`mine`, all new", given, first.wall_seconds, UNIT, note=note)
         yield row("`status`", given, PROMPT_SECONDS, "status", "--workspace", workspace)
         yield row("`mine`, nothing new", given, NOTHING_NEW_SECONDS, *mine)
@@ -67,12 +69,14 @@ def _time_call(videos: Path, workspace: Path) -> float:
 
 
 def _tiny_videos(folder: Path, count: int) -> Path:
-    """Half a second of noise. A box that players skip gives each file a content of its own."""
+    """One picture for 2 s, which needs no model. A box that players skip gives each file a content
+    of its own.
+    """
     mp4 = io.BytesIO()
     with av.open(mp4, "w", format="mp4") as container:
-        stream = container.add_stream("libx264", rate=10)
+        stream = container.add_stream("libx264", rate=3)
         stream.width, stream.height = 96, 64
-        for picture in np.random.default_rng(0).integers(100, 132, (5, 64, 96, 3), np.uint8):
+        for picture in [np.random.default_rng(0).integers(100, 132, (64, 96, 3), np.uint8)] * 6:
             container.mux(stream.encode(av.VideoFrame.from_ndarray(picture, "rgb24")))
         container.mux(stream.encode())
     folder.mkdir()

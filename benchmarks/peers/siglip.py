@@ -11,15 +11,14 @@ import torch
 from PIL import Image
 from transformers import SiglipImageProcessor, SiglipVisionModel, logging
 
-MODEL = "google/siglip2-base-patch16-224"
 BATCH = 8
 
 
-def main(folder: Path) -> None:
+def main(weights: Path, folder: Path) -> None:
     logging.set_verbosity_error()  # or it lists each weight of the text encoder as unused
     torch.set_num_threads(1)  # its lowest CPU time
-    processor = SiglipImageProcessor.from_pretrained(MODEL, local_files_only=True)
-    model = SiglipVisionModel.from_pretrained(MODEL, dtype=torch.float32, local_files_only=True)
+    processor = SiglipImageProcessor.from_pretrained(weights)
+    model = SiglipVisionModel.from_pretrained(weights, dtype=torch.float32)
     paths = sorted(folder.iterdir())
     started = time.process_time()
     with torch.inference_mode():
@@ -30,4 +29,4 @@ def main(folder: Path) -> None:
 
 
 if __name__ == "__main__":
-    main(Path(sys.argv[1]))
+    main(*map(Path, sys.argv[1:]))
