@@ -7,13 +7,13 @@ x-gpu: &gpu
 
 services:
   classifier:
-    image: vlogmine/classifier-cuda:0.2.0
+    image: vlogmine/classifier-cuda:0.3.0
     build: {target: classifier-cuda}
     deploy: *gpu
   trainer:
-    image: vlogmine/trainer-cuda:0.2.0
+    image: vlogmine/trainer-cuda:0.3.0
     build: {target: trainer-cuda}
     deploy: *gpu
   learning:
-    image: vlogmine/trainer-cuda:0.2.0
+    image: vlogmine/trainer-cuda:0.3.0
     deploy: *gpu

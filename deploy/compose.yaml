@@ -69,7 +69,7 @@ x-commands: &commands
 services:
   crawler:
     <<: *service
-    image: vlogmine/crawler:0.2.0
+    image: vlogmine/crawler:0.3.0
     build: {<<: *build, target: crawler}
     volumes: [/tmp, /cache, /workspace, *settings, "${FILES:-./files}:/files:ro"]
     env_file: *source-keys
@@ -78,14 +78,14 @@ services:
 
   segmenter:
     <<: *service
-    image: vlogmine/segmenter:0.2.0
+    image: vlogmine/segmenter:0.3.0
     build: {<<: *build, target: segmenter}
     scale: ${SEGMENTERS:-2}
     environment: *servers
 
   classifier:
     <<: *service
-    image: vlogmine/classifier:0.2.0
+    image: vlogmine/classifier:0.3.0
     build: {<<: *build, target: classifier}
     volumes: [/tmp, /workspace, *settings, "encoder:/cache"]
     ports: ["127.0.0.1:50051:50051"]
@@ -98,14 +98,14 @@ services:
 
   catalog:
     <<: *service
-    image: vlogmine/catalog:0.2.0
+    image: vlogmine/catalog:0.3.0
     build: {<<: *build, target: catalog}
     environment:
       <<: [*servers, *database]
 
   trainer:
     <<: *service
-    image: vlogmine/trainer:0.2.0
+    image: vlogmine/trainer:0.3.0
     build: {<<: *build, target: trainer}
     volumes: [/tmp, /cache, /workspace, *settings]
     environment:
@@ -113,7 +113,7 @@ services:
 
   ui:
     <<: *service
-    image: vlogmine/ui:0.2.0
+    image: vlogmine/ui:0.3.0
     build: {<<: *build, target: ui}
     # Its Retry button sends a failed file again, which the store no longer holds.
     volumes: [/tmp, /cache, /workspace, *settings, "${FILES:-./files}:/files:ro"]
@@ -126,13 +126,13 @@ services:
   # docker compose run --rm cli vlogmine status
   cli:
     <<: *commands
-    image: vlogmine/cli:0.2.0
+    image: vlogmine/cli:0.3.0
     build: {<<: *build, target: cli}
 
   # The same for `train` and `evaluate`, which need PyTorch.
   learning:
     <<: *commands
-    image: vlogmine/trainer:0.2.0
+    image: vlogmine/trainer:0.3.0
     command: [vlogmine, train]
 
   kafka:
