@@ -22,7 +22,7 @@ from vlogmine_crawler.state.outcomes import UNFETCHED, Step
 from vlogmine_crawler.state.tables import State
 from vlogmine_crawler.web.pacing import PATIENCE_SECONDS
 
-POLL_SECONDS = 0.05
+POLL_SECONDS, MAX_POLL_SECONDS = 0.05, 0.5  # for each video that is under way, and in all
 MISSES_PER_POLL = 4
 QUEUE_POLL_SECONDS = 0.2
 
@@ -59,7 +59,7 @@ class Submitter(Runner):
                 raise
             pending.append(source.video)
         while self._wait and pending:
-            self._pause(POLL_SECONDS)
+            self._pause(min(POLL_SECONDS * len(pending), MAX_POLL_SECONDS))
             # In turns, so that waiting for thousands does not load the store.
             missed: list[Video] = []
             while pending and len(missed) < MISSES_PER_POLL:

@@ -16,6 +16,7 @@ from pathlib import Path
 import psutil
 
 from vlogmine_core.errors import SetupError
+from vlogmine_core.workers import REUSE_MEMORY
 
 OWNER = "SUPERVISED_FOR"  # in the environment of every process that a stack starts
 MOST_FAILED_STARTS = 3
@@ -74,7 +75,8 @@ def supervised(
     (logs / "supervisor.log").write_bytes(b"")
     (folder / "supervisord.conf").write_text(_configuration(programs, stop_seconds))
     # Paths reach supervisord through the environment, where no character of theirs is syntax.
-    environment = {**os.environ, **environment, OWNER: str(folder), "TMPDIR": str(scratch)}
+    environment = {**REUSE_MEMORY, **os.environ, **environment}
+    environment |= {OWNER: str(folder), "TMPDIR": str(scratch)}
     for number, program in enumerate(programs):
         environment[f"SUPERVISED_COMMAND_{number}"] = shlex.join(map(str, program.command))
         environment[f"SUPERVISED_DIRECTORY_{number}"] = str(program.directory)

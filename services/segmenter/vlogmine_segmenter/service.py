@@ -1,5 +1,6 @@
 """The segmenter as a service."""
 
+import os
 from functools import partial
 
 from vlogmine_core.events_pb2 import ClipsSegmented, VideoFetched
@@ -8,6 +9,9 @@ from vlogmine_core.kafka.service import Service, in_worker, unless_finished
 from vlogmine_core.settings import Settings
 from vlogmine_core.storage.store import Store
 from vlogmine_core.workers import Report
+
+# Where cores are shared, later stages go first. Taking turns, each would spoil the other's cache.
+NICENESS = 10
 
 
 def serve(service: Service, store: Store) -> None:
@@ -25,4 +29,5 @@ def _segment(
 ) -> list[ClipsSegmented]:
     from vlogmine_segmenter.stage import segment_clips  # the worker alone loads the decoders
 
+    os.nice(max(0, NICENESS - os.nice(0)))
     return segment_clips(event, store, settings, report)
