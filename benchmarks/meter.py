@@ -44,14 +44,19 @@ def measure(module: str, arguments: Sequence[str | Path], output: Path) -> Cost:
     before = _children_cpu_seconds()
     started = time.monotonic()
     command = [sys.executable, "-m", module, *map(str, arguments)]
-    with output.open("wb") as file, subprocess.Popen(command, stdout=file) as process:
+    messages = output.with_name(f"{output.name}.messages")
+    with (
+        output.open("wb") as file,
+        messages.open("wb") as errors,
+        subprocess.Popen(command, stdout=file, stderr=errors) as process,
+    ):
         watch = _Watch(process.pid)
         watch.start()
     wall_seconds = time.monotonic() - started
     watch.ended.set()
     watch.join()
     if process.returncode:
-        raise subprocess.CalledProcessError(process.returncode, module)
+        raise RuntimeError(f"{module} ended with status {process.returncode}; see {messages}")
     # The kernel's count is exact, but leaves out a worker that its parent did not wait for.
     cpu_seconds = max(_children_cpu_seconds() - before, sum(watch.cpu_seconds.values()))
     return Cost(cpu_seconds, wall_seconds, watch.peak_bytes / 1e6)
