@@ -99,13 +99,13 @@ def _task(where: str, given: object, frame_rate: float | None) -> Iterator[Findi
     if not task.annotations:
         yield LeftOut("tasks that nobody has annotated")
     for annotation in task.annotations:
+        shapes = [r for r in annotation.result or () if SHAPE_KEYS & set(r.value.model_extra or ())]
+        hands = [r.value for r in shapes if any(map(is_hand, r.value.rectanglelabels))]
+        if len(shapes) > len(hands) and not annotation.was_cancelled:
+            yield Unplaced(where, NO_BOXES)
         if annotation.was_cancelled or annotation.last_action == "rejected":
             yield LeftOut("cancelled or rejected annotations")
             continue
-        shapes = [r for r in annotation.result or () if SHAPE_KEYS & set(r.value.model_extra or ())]
-        hands = [r.value for r in shapes if any(map(is_hand, r.value.rectanglelabels))]
-        if len(shapes) > len(hands):
-            yield Unplaced(where, NO_BOXES)
         if not annotation.result:
             yield LeftOut("empty annotations")
         chosen: dict[tuple[Span, str], list[str]] = defaultdict(list)
