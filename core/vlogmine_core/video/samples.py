@@ -61,7 +61,10 @@ class MidSecondPicker:
 
 
 def sample_picture(time_us: int, picture: Picture) -> Sample:
-    cropped = picture[inside_bars(picture)]
+    return _sample(time_us, picture, picture[inside_bars(picture)])
+
+
+def _sample(time_us: int, picture: Picture, cropped: Picture) -> Sample:
     down, across = (1 - np.divide(cropped.shape[:2], picture.shape[:2])) / 2
     size = fit(cropped.shape[1], cropped.shape[0], LONG_SIDE)
     small = cv2.cvtColor(cv2.resize(cropped, size, interpolation=cv2.INTER_AREA), cv2.COLOR_RGB2BGR)
@@ -73,9 +76,10 @@ def sample_frame(
     video: VideoReader, time_us: int, frame: VideoFrame, neighbour: TimedFrame | None = None
 ) -> Sample:
     picture = video.picture(frame, LONG_SIDE)
-    if picture[inside_bars(picture)].shape[:2] != picture.shape[:2]:
-        picture = video.picture(frame, UNCROPPED_LONG_SIDE)
-    sample = sample_picture(time_us, picture)
+    if picture[inside_bars(picture)].shape == picture.shape:
+        sample = _sample(time_us, picture, picture)
+    else:
+        sample = sample_picture(time_us, video.picture(frame, UNCROPPED_LONG_SIDE))
     if neighbour and abs(gap_us := neighbour.time_us - time_us) <= MAX_GAP_US:
         first, second = (_without(sample.bars, video.grey(f)) for f in (frame, neighbour.frame))
         sample.motion = measure_motion(first, second, gap_us)
