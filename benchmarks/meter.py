@@ -41,7 +41,7 @@ class _Watch(threading.Thread):
 
 def measure(module: str, arguments: Sequence[str | Path], output: Path) -> Cost:
     """Runs `python -m module`."""
-    before = _children_cpu_seconds()
+    before = children_cpu_seconds()
     started = time.monotonic()
     command = [sys.executable, "-m", module, *map(str, arguments)]
     messages = output.with_name(f"{output.name}.messages")
@@ -58,10 +58,10 @@ def measure(module: str, arguments: Sequence[str | Path], output: Path) -> Cost:
     if process.returncode:
         raise RuntimeError(f"{module} ended with status {process.returncode}; see {messages}")
     # The kernel's count is exact, but leaves out a worker that its parent did not wait for.
-    cpu_seconds = max(_children_cpu_seconds() - before, sum(watch.cpu_seconds.values()))
+    cpu_seconds = max(children_cpu_seconds() - before, sum(watch.cpu_seconds.values()))
     return Cost(cpu_seconds, wall_seconds, watch.peak_bytes / 1e6)
 
 
-def _children_cpu_seconds() -> float:
+def children_cpu_seconds() -> float:
     usage = resource.getrusage(resource.RUSAGE_CHILDREN)
     return usage.ru_utime + usage.ru_stime

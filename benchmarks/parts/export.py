@@ -2,7 +2,6 @@
 
 import json
 import re
-import resource
 import shutil
 import subprocess
 import time
@@ -11,7 +10,7 @@ from pathlib import Path
 from statistics import fmean
 
 from benchmarks.inputs import ENCODINGS, made
-from benchmarks.meter import Cost, measure
+from benchmarks.meter import Cost, children_cpu_seconds, measure
 from benchmarks.rows import Bench, Row, Skipped
 from vlogmine_catalog.exporting.video.mp4 import X264, X264_PARAMETERS
 from vlogmine_core.identity import video_id
@@ -84,15 +83,13 @@ def _source_of(clip: Record) -> list[str]:
 
 def _cut(clips: Sequence[Record], folder: Path, *options: str) -> Cost:
     """One after the other: x264 uses every core by itself. Without sound, as ours are."""
-    before, started = resource.getrusage(resource.RUSAGE_CHILDREN), time.monotonic()
+    before, started = children_cpu_seconds(), time.monotonic()
     for clip in clips:
         file = folder / clip["file_name"]
         file.parent.mkdir(parents=True, exist_ok=True)
         encoding = ["-an", "-fps_mode", "passthrough", "-c:v", "libx264"]  # frame for frame
         subprocess.run([*FFMPEG, *_source_of(clip), *encoding, *options, "-y", file], check=True)
-    after = resource.getrusage(resource.RUSAGE_CHILDREN)
-    cpu_seconds = after.ru_utime + after.ru_stime - before.ru_utime - before.ru_stime
-    return Cost(cpu_seconds, time.monotonic() - started, 0)
+    return Cost(children_cpu_seconds() - before, time.monotonic() - started, 0)
 
 
 def _similarities(clip: Record, folders: Sequence[Path]) -> Iterator[tuple[float, ...]]:
